@@ -1,0 +1,16 @@
+std = "lua54"
+max_line_length = 120
+exclude_files = { "build" }
+
+-- The library requires what it uses; only scripts see costate's globals.
+stds.costate = {
+    read_globals = {
+        "costate", "matrix", "random", "expm", "expm_frechet", "logm", "sqrtm",
+        "flow", "critical", "fit", "plot", "study", "help",
+    },
+}
+files["examples"] = { std = "+costate" }
+files["scripts"] = { std = "+costate" }
+files["tests"] = { std = "+costate+busted" }
+-- Declarations of C functions have no bodies.
+files["stdlib/lua/meta"] = { unused = false, unused_args = false }

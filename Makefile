@@ -1,0 +1,87 @@
+# make        builds build/costate, and installs nothing
+# make demo   draws the poster's figure     make test    runs the specs (SPECS=tests/matfun for some)
+# make lint   linters and type checker      make bench   times costate beside its peers (ONLY="expm solve")
+# The last four first install what is missing, through scripts/setup.
+
+BUILD ?= build
+CFLAGS ?= -O3 -g1
+JOBS ?= $(shell nproc)
+
+PACKAGES := lua5.4 openblas lapacke libedit libzip libcrypto libcmark
+INCLUDES = -I. -Istdlib $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
+LANGUAGE := -std=c11 -D_GNU_SOURCE -fno-math-errno -fopenmp-simd -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes
+# Lua and the LAPACKE wrappers are static for a faster start and faster calls; -E lets C modules find Lua.
+LIBRARIES = -Wl,-E -Wl,--as-needed -l:liblua5.4.a -l:liblapacke.a \
+	$(shell pkg-config --libs $(filter-out lua5.4 lapacke,$(PACKAGES))) -lcsv -llbfgs -lm -ldl
+
+# A file named *_kernel.c is compiled once for each instruction set; see stdlib/core/cpu.h.
+ISAS := portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
+ISA_portable :=
+ISA_avx2 := -mavx2 -mfma
+ISA_avx512 := -mavx2 -mfma -mavx512f -mavx512dq -mavx512vl -mprefer-vector-width=512
+
+C_SOURCES := $(sort $(shell find vm bindings stdlib -name '*.c'))
+KERNELS := $(filter %_kernel.c,$(C_SOURCES))
+LUA_SOURCES := $(sort $(shell find vm stdlib/lua/costate -name '*.lua'))
+OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out $(KERNELS),$(C_SOURCES))) \
+	$(foreach isa,$(ISAS),$(KERNELS:%.c=$(BUILD)/obj/%.$(isa).o)) $(BUILD)/obj/modules.o
+COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -fvisibility=hidden -MMD -MP -c $< -o $@
+
+.PHONY: all demo test lint format bench clean dependencies FORCE
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/costate
+
+dependencies:
+	@scripts/setup --check build
+
+$(BUILD)/costate: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/obj/%.o: %.c | dependencies
+	@mkdir -p $(@D)
+	@echo "CC $<"; $(COMPILE)
+
+define kernel_rule
+$$(BUILD)/obj/%.$(1).o: %.c | dependencies
+	@mkdir -p $$(@D)
+	@echo "CC $$< ($(1))"; $$(COMPILE) -DCS_ISA=$(1) $$(ISA_$(1)) -ffp-contract=fast
+endef
+$(foreach isa,$(ISAS),$(eval $(call kernel_rule,$(isa))))
+
+# Runs every time, so that a deleted module is noticed; the file changes only when its text does.
+$(BUILD)/modules.c: FORCE | dependencies
+	@mkdir -p $(@D)
+	@lua5.4 scripts/embed.lua $@ $(LUA_SOURCES) $(filter bindings/% vm/%,$(C_SOURCES))
+
+$(BUILD)/obj/modules.o: $(BUILD)/modules.c
+	@mkdir -p $(@D)
+	@echo "CC $<"; $(COMPILE)
+
+demo:
+	@scripts/setup build plot
+	@$(MAKE) --no-print-directory -j$(JOBS) all
+	$(BUILD)/costate examples/poster.lua $(BUILD)/poster.png
+
+test:
+	@scripts/setup build plot test
+	@$(MAKE) --no-print-directory -j$(JOBS) all
+	$(BUILD)/costate /usr/bin/busted --output tests/support/report.lua $(SPECS)
+
+lint:
+	@scripts/setup build lint
+	@$(MAKE) --no-print-directory -j$(JOBS) BUILD=$(BUILD)/lint CFLAGS="-O1 -Werror" all
+	@JOBS=$(JOBS) scripts/lint $(LANGUAGE) $(INCLUDES) -DCS_ISA=portable
+
+format:
+	clang-format -i $(shell find vm bindings stdlib tests -name '*.[ch]')
+
+bench:
+	@scripts/setup build plot test bench
+	@$(MAKE) --no-print-directory -j$(JOBS) all
+	scripts/bench/run $(BUILD)/costate $(ONLY)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d)

@@ -1,0 +1,154 @@
+/* Making matrices, and checking them as arguments. */
+#include "bindings/matrix.h"
+
+#include <limits.h>
+#include <math.h>
+
+#include "bindings/error.h"
+#include "core/arena.h"
+#include "linalg/dense.h"
+
+const char cs_matrix_tag;
+
+cs_matrix *cs_push_matrix(lua_State *L, int rows, int cols) {
+    enum { SURELY_FITS = 1 << 20 };
+    size_t size = (size_t)rows * cols;
+    if (size > SURELY_FITS) {
+        double bytes = (double)size * sizeof(double);
+        if (!cs_fits_in_memory(bytes))
+            cs_raise(L, "a %dx%d matrix needs %.3g GB, more memory than this machine has", rows, cols, bytes / 1e9);
+        if (size > INT_MAX) cs_raise(L, "a %dx%d matrix is past the limit of %d entries", rows, cols, INT_MAX);
+    }
+    cs_matrix *matrix = lua_newuserdatauv(L, sizeof *matrix + size * sizeof(double), 0);
+    *matrix = (cs_matrix){&cs_matrix_tag, rows, cols};
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &cs_matrix_tag);
+    lua_setmetatable(L, -2);
+    return matrix;
+}
+
+cs_matrix *cs_push_copy(lua_State *L, int rows, int cols, const double *data) {
+    cs_matrix *matrix = cs_push_matrix(L, rows, cols);
+    cs_copy(cs_matrix_size(matrix), data, matrix->data);
+    return matrix;
+}
+
+/* The length of a list, refusing a table that has other keys or holes: its entries would be dropped. */
+static int list_length(lua_State *L, int index, const char *where, const char *name) {
+    lua_Unsigned length = lua_rawlen(L, index), keys = 0;
+    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) keys++;
+    if (keys > length || length > INT_MAX) {
+        if (luaL_getmetafield(L, index, "__name") != LUA_TNIL) cs_raise_mismatch(L, index, where, name, "a matrix");
+        cs_raise(L, "%s: %s must be a list of rows or of numbers, but has holes or named fields", where, name);
+    }
+    return (int)length;
+}
+
+static double pop_entry(lua_State *L, int row, int col, const char *where, const char *name) {
+    if (lua_type(L, -1) != LUA_TNUMBER) {
+        int entry = lua_gettop(L);
+        cs_raise_mismatch(L, entry, where, lua_pushfstring(L, "row %d, column %d of %s", row + 1, col + 1, name),
+                          "a number");
+    }
+    double value = lua_tonumber(L, -1);
+    lua_pop(L, 1);
+    return value;
+}
+
+/* A list of rows, or a list of numbers for a column. */
+static cs_matrix *push_from_table(lua_State *L, int index, const char *where, const char *name) {
+    int rows = list_length(L, index, where, name);
+    bool nested = lua_rawgeti(L, index, 1) == LUA_TTABLE;
+    int cols = nested ? list_length(L, lua_gettop(L), where, name) : rows > 0;
+    lua_pop(L, 1);
+    cs_matrix *matrix = cs_push_matrix(L, rows, cols);
+    int row = lua_gettop(L) + 1;
+    for (int i = 0; i < rows; i++) {
+        int type = lua_rawgeti(L, index, i + 1);
+        if (!nested) {
+            matrix->data[i] = pop_entry(L, i, 0, where, name);
+            continue;
+        }
+        if (type != LUA_TTABLE)
+            cs_raise_mismatch(L, row, where, lua_pushfstring(L, "row %d of %s", i + 1, name), "a list like row 1");
+        int length = list_length(L, row, where, name);
+        if (length != cols)
+            cs_raise(L, "%s: row %d of %s has %d entries, but row 1 has %d", where, i + 1, name, length, cols);
+        for (int j = 0; j < cols; j++) {
+            lua_rawgeti(L, row, j + 1);
+            matrix->data[i + j * rows] = pop_entry(L, i, j, where, name);
+        }
+        lua_pop(L, 1);
+    }
+    return matrix;
+}
+
+cs_matrix *cs_check_matrix(lua_State *L, int index, const char *where, const char *name) {
+    cs_matrix *matrix = cs_to_matrix(L, index);
+    if (matrix) return matrix;
+    index = lua_absindex(L, index);
+    if (lua_type(L, index) == LUA_TNUMBER) matrix = cs_push_copy(L, 1, 1, &(double){lua_tonumber(L, index)});
+    else if (lua_istable(L, index)) matrix = push_from_table(L, index, where, name);
+    else cs_raise_mismatch(L, index, where, name, "a matrix");
+    lua_replace(L, index);
+    return matrix;
+}
+
+cs_matrix *cs_check_square(lua_State *L, int index, const char *where, const char *name) {
+    cs_matrix *matrix = cs_check_matrix(L, index, where, name);
+    if (matrix->rows != matrix->cols) cs_raise_mismatch(L, index, where, name, "square");
+    return matrix;
+}
+
+cs_matrix *cs_check_shape(lua_State *L, int index, const char *where, const char *name, int rows, int cols) {
+    cs_matrix *matrix = cs_check_matrix(L, index, where, name);
+    if (matrix->rows != rows || matrix->cols != cols)
+        cs_raise(L, "%s: %s must be %dx%d, but is a %dx%d matrix", where, name, rows, cols, matrix->rows,
+                 matrix->cols);
+    return matrix;
+}
+
+void cs_check_finite(lua_State *L, const cs_matrix *matrix, const char *where, const char *name) {
+    size_t at = cs_find_nonfinite(cs_matrix_size(matrix), matrix->data);
+    if (at == cs_matrix_size(matrix)) return;
+    const char *what = isnan(matrix->data[at]) ? "NaN (a missing value)" : matrix->data[at] > 0 ? "Inf" : "-Inf";
+    cs_raise(L, "%s: %s must be finite, but has %s at row %zu, column %zu", where, name, what,
+             at % matrix->rows + 1, at / matrix->rows + 1);
+}
+
+/* convert(where, name, value) */
+static int matrix_convert(lua_State *L) {
+    cs_check_matrix(L, 3, luaL_checkstring(L, 1), luaL_checkstring(L, 2));
+    lua_settop(L, 3);
+    return 1;
+}
+
+/* check(where, name, value, rows?, cols?) returns the finite matrix and its size. */
+static int matrix_check(lua_State *L) {
+    const char *where = luaL_checkstring(L, 1), *name = luaL_checkstring(L, 2);
+    const cs_matrix *matrix = lua_isnoneornil(L, 4)
+                                  ? cs_check_matrix(L, 3, where, name)
+                                  : cs_check_shape(L, 3, where, name, cs_check_size(L, 4, where, "rows"),
+                                                   cs_check_size(L, 5, where, "cols"));
+    cs_check_finite(L, matrix, where, name);
+    lua_settop(L, 3);
+    lua_pushinteger(L, matrix->rows);
+    lua_pushinteger(L, matrix->cols);
+    return 3;
+}
+
+static int matrix_is(lua_State *L) {
+    lua_pushboolean(L, cs_to_matrix(L, 1) != NULL);
+    return 1;
+}
+
+/* Also returns the metatable, which stdlib/lua/costate/matrix fills. */
+int luaopen_costate_native_matrix(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"convert", matrix_convert}, {"check", matrix_check}, {"is", matrix_is}, {NULL, NULL}};
+    luaL_newlib(L, functions);
+    luaL_newmetatable(L, "matrix");
+    lua_pushvalue(L, -1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &cs_matrix_tag);
+    lua_setfield(L, -2, "metatable");
+    return 1;
+}

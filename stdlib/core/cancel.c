@@ -1,0 +1,3 @@
+#include "core/cancel.h"
+
+volatile sig_atomic_t cs_cancel_requested;

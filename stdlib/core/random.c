@@ -1,0 +1,79 @@
+#include "core/random.h"
+
+#include <Random123/philox.h>
+#include <math.h>
+#include <string.h>
+#include <threads.h>
+
+/* The counter's last word keeps a stream's values apart from its children's keys. */
+enum { FOR_VALUES, FOR_CHILDREN };
+
+static philox4x64_ctr_t encrypt(const cs_random *random, uint64_t counter, uint64_t purpose) {
+    philox4x64_ctr_t plain = {{counter, 0, 0, purpose}};
+    philox4x64_key_t key = {{random->seed, random->stream}};
+    return philox4x64(plain, key);
+}
+
+cs_random cs_random_split(const cs_random *parent, uint64_t index) {
+    philox4x64_ctr_t key = encrypt(parent, index, FOR_CHILDREN);
+    return cs_random_new(key.v[0], key.v[1]);
+}
+
+uint64_t cs_random_bits(cs_random *random) {
+    if (random->unread == 0) {
+        philox4x64_ctr_t block = encrypt(random, random->counter++, FOR_VALUES);
+        memcpy(random->block, block.v, sizeof random->block);
+        random->unread = 4;
+    }
+    return random->block[4 - random->unread--];
+}
+
+uint64_t cs_random_below(cs_random *random, uint64_t bound) {
+    uint64_t biased = -bound % bound, bits;
+    do bits = cs_random_bits(random);
+    while (bits < biased);
+    return bits % bound;
+}
+
+double cs_random_uniform(cs_random *random) { return (double)(cs_random_bits(random) >> 11) * 0x1p-53; }
+
+/* Marsaglia and Tsang's ziggurat: layers of equal area under exp(−x²/2), the lowest holding the tail. */
+enum { LAYERS = 256 };
+static const double tail_start = 3.6541528853610088;
+static double edge[LAYERS + 1], height[LAYERS + 1];
+
+static void build_ziggurat(void) {
+    edge[1] = tail_start;
+    height[1] = exp(-tail_start * tail_start / 2);
+    double area = tail_start * height[1] + sqrt(M_PI_2) * erfc(tail_start * M_SQRT1_2);
+    edge[0] = area / height[1];
+    for (int i = 2; i < LAYERS; i++) {
+        height[i] = height[i - 1] + area / edge[i - 1];
+        edge[i] = sqrt(-2 * log(height[i]));
+    }
+    height[LAYERS] = 1;
+}
+
+static double normal_tail(cs_random *random) {
+    for (;;) {
+        double excess = -log1p(-cs_random_uniform(random)) / tail_start;
+        if (-2 * log1p(-cs_random_uniform(random)) > excess * excess) return tail_start + excess;
+    }
+}
+
+static double normal(cs_random *random) {
+    for (;;) {
+        uint64_t bits = cs_random_bits(random), layer = bits % LAYERS;
+        double x = (double)((int64_t)bits >> 11) * 0x1p-52 * edge[layer];
+        if (fabs(x) < edge[layer + 1]) return x;
+        if (layer == 0) return copysign(normal_tail(random), x);
+        double y = height[layer] + cs_random_uniform(random) * (height[layer + 1] - height[layer]);
+        if (y < exp(-x * x / 2)) return x;
+    }
+}
+
+void cs_random_normal(cs_random *random, size_t count, double *out) {
+    static once_flag built = ONCE_FLAG_INIT;
+    call_once(&built, build_ziggurat);
+    for (size_t i = 0; i < count; i++) out[i] = normal(random);
+}

@@ -1,0 +1,16 @@
+#include "linalg/blas.h"
+
+#include <cblas.h>
+
+void cs_blas_set_threads(int count) { openblas_set_num_threads(count); }
+
+int cs_blas_threads(void) { return openblas_get_num_threads(); }
+
+const char *cs_blas_kernel(void) { return openblas_get_corename(); }
+
+const char *cs_blas_config(void) { return openblas_get_config(); }
+
+/* Replaces LAPACK's handler, which prints. The failure still comes back in `info`. */
+__attribute__((visibility("default"))) void xerbla_(const char *routine, const int *argument, size_t length) {
+    (void)routine, (void)argument, (void)length;
+}

@@ -1,0 +1,90 @@
+#include "linalg/dense.h"
+
+#include <cblas.h>
+#include <math.h>
+
+#include "linalg/dense_kernel.h"
+
+/* Our kernel packs nothing, so it leads only while its operands stay in cache. */
+enum { LARGEST_OWN_VOLUME = 100 * 100 * 100, LARGEST_OWN_INNER = 256, LARGEST_OWN_TRANSPOSE = 64 * 64 };
+
+void cs_gemm_strided(cs_transposes transposes, int m, int n, int k, double alpha, const double *a, int lda,
+                     const double *b, int ldb, double beta, double *c, int ldc) {
+    bool a_transposed = transposes & CS_TN, b_transposed = transposes & CS_NT;
+    if (m == 0 || n == 0) return;
+    /* The portable kernel uses narrower vectors than OpenBLAS does. */
+    double largest = cs_active_isa == CS_PORTABLE ? 12 * 12 * 12 : LARGEST_OWN_VOLUME;
+    bool own = (double)m * n * k <= largest && k <= LARGEST_OWN_INNER;
+    if (own && (!a_transposed || (lda == k && m * k <= LARGEST_OWN_TRANSPOSE))) {
+        double flipped[LARGEST_OWN_TRANSPOSE];
+        if (a_transposed) cs_transpose(k, m, a, flipped);
+        cs_product product = {m, n, k, alpha, beta, a_transposed ? flipped : a, b, c, a_transposed ? m : lda,
+                              b_transposed ? ldb : 1, b_transposed ? 1 : ldb, ldc};
+        CS_DISPATCH(cs_dense)->product(&product);
+    } else if (n == 1 && k > 0) {
+        cblas_dgemv(CblasColMajor, a_transposed ? CblasTrans : CblasNoTrans, a_transposed ? k : m,
+                    a_transposed ? m : k, alpha, a, lda, b, b_transposed ? ldb : 1, beta, c, 1);
+    } else {
+        cblas_dgemm(CblasColMajor, a_transposed ? CblasTrans : CblasNoTrans,
+                    b_transposed ? CblasTrans : CblasNoTrans, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+    }
+}
+
+void cs_multiply(int n, const double *a, const double *b, double *c) {
+    if (n >= 1 && n <= CS_LARGEST_FIXED_SIZE) CS_DISPATCH(cs_dense)->square[n](a, b, c);
+    else cs_gemm(CS_NN, n, n, n, 1, a, b, 0, c);
+}
+
+void cs_transpose(int rows, int cols, const double *a, double *out) {
+    enum { BLOCK = 8 }; /* one cache line of a's column */
+    for (int first = 0; first < rows; first += BLOCK) {
+        int end = rows - first < BLOCK ? rows : first + BLOCK;
+        for (size_t j = 0; j < (size_t)cols; j++)
+            for (size_t i = first; i < (size_t)end; i++) out[j + i * cols] = a[i + j * rows];
+    }
+}
+
+void cs_combine(size_t count, double a, const double *x, double b, const double *y, double *out) {
+    CS_DISPATCH(cs_dense)->combine(count, a, x, b, y, out);
+}
+
+double cs_dot(size_t count, const double *x, const double *y) { return CS_DISPATCH(cs_dense)->dot(count, x, y); }
+
+double cs_max_abs(size_t count, const double *x) {
+    double largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (isnan(x[i])) return NAN;
+        if (fabs(x[i]) > largest) largest = fabs(x[i]);
+    }
+    return largest;
+}
+
+double cs_norm(size_t count, const double *x) {
+    double squares = cs_dot(count, x, x);
+    if (squares > 0x1p-900 && squares < INFINITY) return sqrt(squares);
+    double largest = cs_max_abs(count, x);
+    if (largest == 0 || !isfinite(largest)) return largest;
+    squares = 0;
+    for (size_t i = 0; i < count; i++) squares += (x[i] / largest) * (x[i] / largest);
+    return largest * sqrt(squares);
+}
+
+size_t cs_find_nonfinite(size_t count, const double *x) {
+    if (isfinite(cs_dot(count, x, x))) return count;
+    size_t i = 0;
+    while (i < count && isfinite(x[i])) i++;
+    return i;
+}
+
+bool cs_is_symmetric(int n, const double *a) {
+    double tolerance = 1e-12 * cs_max_abs((size_t)n * n, a);
+    for (size_t j = 0; j < (size_t)n; j++)
+        for (size_t i = 0; i < j; i++)
+            if (!(fabs(a[i + j * n] - a[j + i * n]) <= tolerance)) return false;
+    return true;
+}
+
+void cs_symmetrize(int n, double *a) {
+    for (size_t j = 0; j < (size_t)n; j++)
+        for (size_t i = 0; i < j; i++) a[i + j * n] = a[j + i * n] = a[i + j * n] / 2 + a[j + i * n] / 2;
+}

@@ -1,0 +1,18 @@
+/* Eigenvalue and singular value decompositions. Each refuses NaN and Inf, which can hang LAPACK. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "core/arena.h"
+#include "core/status.h"
+
+/* Eigenvalues, lowest first, of the symmetric n × n matrix in a's lower triangle. Destroys a, or replaces it
+ * with the orthonormal eigenvectors. */
+cs_status cs_eigh(cs_arena *arena, int n, double *a, bool want_vectors, double *values);
+
+/* The thin SVD a = u diag(s) vt, largest value first. With k = min(m, n), u is m × k and vt is k × n; both are
+ * NULL for the values alone. */
+cs_status cs_svd(cs_arena *arena, int m, int n, const double *a, double *u, double *s, double *vt);
+
+/* Overwrites a with D⁻¹ a D, whose rows and columns have like norms. scales gets D: n powers of two. */
+void cs_balance(int n, double *a, double *scales);

@@ -1,0 +1,38 @@
+-- The public interface: globals in the costate program, and fields of this module in any Lua 5.4.
+local matfun = require "costate.native.matfun"
+local system = require "costate.native.system"
+
+local costate = {
+    version = "0.1.0",
+    now = system.now,
+    machine = system.machine,
+    matrix = require "costate.matrix",
+    random = require "costate.random",
+    expm = matfun.expm,
+    expm_frechet = matfun.expm_frechet,
+    flow = require "costate.flow",
+    critical = require "costate.critical",
+    fit = require "costate.fit",
+    plot = require "costate.plot",
+}
+
+local GLOBALS = {
+    "matrix", "random", "expm", "expm_frechet", "logm", "sqrtm", "flow", "critical", "fit", "plot", "study", "help",
+}
+
+---Copies `costate`, `matrix`, `expm` and the other public names into a table, such as `_G`.
+---```lua
+---local names = costate.import({})
+---print(names.matrix.eye(2))
+---```
+---@param target table
+---@return table target
+function costate.import(target)
+    target.costate = costate
+    for _, name in ipairs(GLOBALS) do
+        target[name] = rawget(costate, name)
+    end
+    return target
+end
+
+return require("costate.class").module("costate", costate)
