@@ -26,7 +26,8 @@ static void free_from(cs_arena_block **link) {
 static cs_arena_block *new_block(const cs_arena *arena, size_t bytes) {
     size_t capacity = bytes < SMALLEST_BLOCK ? SMALLEST_BLOCK : bytes;
     double held = (double)capacity;
-    for (const cs_arena_block *block = arena->first; block; block = block->later) held += (double)block->capacity;
+    for (const cs_arena_block *block = arena->first; block; block = block->later)
+        held += (double)block->capacity;
     if (!cs_fits_in_memory(held)) return NULL;
     cs_arena_block *block = aligned_alloc(CS_ARENA_ALIGNMENT, sizeof *block + capacity);
     if (block) *block = (cs_arena_block){.capacity = capacity};
@@ -68,7 +69,8 @@ void cs_arena_rewind(const cs_arena_mark *mark) {
     enter(arena, mark->block ? mark->block : arena->first);
     if (mark->block) arena->next = mark->next;
     if (arena->next != arena->first->data) return;
-    /* The arena is empty. Keep enough for the next call to avoid page faults, but not one huge call's peak. */
+    /* The arena is empty. Keep enough for the next call to avoid page faults, but not one huge call's peak.
+     */
     size_t kept = 0;
     cs_arena_block **link = &arena->first;
     while (*link && (kept += (*link)->capacity) <= LARGEST_IDLE_BYTES) link = &(*link)->later;

@@ -52,8 +52,10 @@ void cs_arena_rewind(const cs_arena_mark *mark);
 
 /* Gives back everything taken since the mark. */
 static inline void cs_arena_release(const cs_arena_mark *mark) {
-    if (mark->arena->current != mark->block) cs_arena_rewind(mark);
-    else mark->arena->next = mark->next;
+    if (mark->arena->current != mark->block)
+        cs_arena_rewind(mark);
+    else
+        mark->arena->next = mark->next;
     mark->arena->exhausted = false;
 }
 

@@ -7,7 +7,8 @@
 cs_isa cs_active_isa;
 
 const char *cs_isa_name(cs_isa isa) {
-    static const char *const names[] = {[CS_PORTABLE] = "portable", [CS_AVX2] = "avx2", [CS_AVX512] = "avx512"};
+    static const char *const names[] = {
+        [CS_PORTABLE] = "portable", [CS_AVX2] = "avx2", [CS_AVX512] = "avx512"};
     return names[isa];
 }
 

@@ -1,4 +1,5 @@
-/* Run-time choice of instruction set. The Makefile compiles each *_kernel.c once per set, with CS_ISA naming it.
+/* Run-time choice of instruction set. The Makefile compiles each *_kernel.c once per set, with CS_ISA naming
+ * it.
  *
  *     header:   CS_DECLARE_KERNEL(cs_thing_kernels, cs_thing);
  *     kernel:   const cs_thing_kernels CS_KERNEL(cs_thing) = {...};

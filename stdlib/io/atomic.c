@@ -24,8 +24,8 @@ cs_status cs_atomic_open(cs_atomic_file *file, const char *path) {
     const char *slash = strrchr(file->target, '/');
     int folder_length = slash ? (int)(slash - file->target) + 1 : 0, attempt = 0;
     do {
-        if (snprintf(file->temporary, PATH_MAX, "%.*s.costate-%d-%d.tmp", folder_length, file->target, getpid(),
-                     attempt++) >= PATH_MAX)
+        if (snprintf(file->temporary, PATH_MAX, "%.*s.costate-%d-%d.tmp", folder_length, file->target,
+                     getpid(), attempt++) >= PATH_MAX)
             return failure(ENAMETOOLONG);
         file->stream = fopen(file->temporary, "wbxe");
     } while (!file->stream && errno == EEXIST);

@@ -2,12 +2,8 @@
 #pragma once
 
 #include "core/arena.h"
+#include "core/bytes.h"
 #include "core/status.h"
-
-typedef struct {
-    const char *data;
-    size_t size;
-} cs_bytes;
 
 typedef struct {
     int exit_code; /* 128 + the signal, if one ended it */

@@ -16,7 +16,8 @@ static inline void cs_batch_times(int n, int count, double alpha, const double *
 /* out_k = alpha x batch_k + beta out_k */
 static inline void cs_times_batch(int n, int count, double alpha, const double *x, const double *batch,
                                   double beta, double *out) {
-    if (count == 1) cs_gemm(CS_NN, n, n, n, alpha, x, batch, beta, out);
+    if (count == 1)
+        cs_gemm(CS_NN, n, n, n, alpha, x, batch, beta, out);
     else
         for (int j = 0; j < n; j++)
             cs_gemm(CS_NT, count, n, n, alpha, batch + j * count * n, x, beta, out + j * count * n);
@@ -24,7 +25,8 @@ static inline void cs_times_batch(int n, int count, double alpha, const double *
 
 /* out_k = batch_kᵀ */
 static inline void cs_batch_transpose(int n, int count, const double *restrict batch, double *restrict out) {
-    if (count == 1) cs_transpose(n, n, batch, out);
+    if (count == 1)
+        cs_transpose(n, n, batch, out);
     else
         for (int j = 0; j < n; j++)
             for (int i = 0; i < n; i++)

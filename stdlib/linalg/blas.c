@@ -2,7 +2,10 @@
 
 #include <cblas.h>
 
-void cs_blas_set_threads(int count) { openblas_set_num_threads(count); }
+void cs_blas_set_threads(int count) {
+    /* After a fork, any call starts the threads again. */
+    if (count != cs_blas_threads()) openblas_set_num_threads(count);
+}
 
 int cs_blas_threads(void) { return openblas_get_num_threads(); }
 

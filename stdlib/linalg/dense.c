@@ -18,8 +18,18 @@ void cs_gemm_strided(cs_transposes transposes, int m, int n, int k, double alpha
     if (own && (!a_transposed || (lda == k && m * k <= LARGEST_OWN_TRANSPOSE))) {
         double flipped[LARGEST_OWN_TRANSPOSE];
         if (a_transposed) cs_transpose(k, m, a, flipped);
-        cs_product product = {m, n, k, alpha, beta, a_transposed ? flipped : a, b, c, a_transposed ? m : lda,
-                              b_transposed ? ldb : 1, b_transposed ? 1 : ldb, ldc};
+        cs_product product = {m,
+                              n,
+                              k,
+                              alpha,
+                              beta,
+                              a_transposed ? flipped : a,
+                              b,
+                              c,
+                              a_transposed ? m : lda,
+                              b_transposed ? ldb : 1,
+                              b_transposed ? 1 : ldb,
+                              ldc};
         CS_DISPATCH(cs_dense)->product(&product);
     } else if (n == 1 && k > 0) {
         cblas_dgemv(CblasColMajor, a_transposed ? CblasTrans : CblasNoTrans, a_transposed ? k : m,
@@ -31,8 +41,10 @@ void cs_gemm_strided(cs_transposes transposes, int m, int n, int k, double alpha
 }
 
 void cs_multiply(int n, const double *a, const double *b, double *c) {
-    if (n >= 1 && n <= CS_LARGEST_FIXED_SIZE) CS_DISPATCH(cs_dense)->square[n](a, b, c);
-    else cs_gemm(CS_NN, n, n, n, 1, a, b, 0, c);
+    if (n >= 1 && n <= CS_LARGEST_FIXED_SIZE)
+        CS_DISPATCH(cs_dense)->square[n](a, b, c);
+    else
+        cs_gemm(CS_NN, n, n, n, 1, a, b, 0, c);
 }
 
 void cs_transpose(int rows, int cols, const double *a, double *out) {
@@ -48,7 +60,9 @@ void cs_combine(size_t count, double a, const double *x, double b, const double 
     CS_DISPATCH(cs_dense)->combine(count, a, x, b, y, out);
 }
 
-double cs_dot(size_t count, const double *x, const double *y) { return CS_DISPATCH(cs_dense)->dot(count, x, y); }
+double cs_dot(size_t count, const double *x, const double *y) {
+    return CS_DISPATCH(cs_dense)->dot(count, x, y);
+}
 
 double cs_max_abs(size_t count, const double *x) {
     double largest = 0;

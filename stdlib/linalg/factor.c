@@ -16,7 +16,8 @@ static void swap(double *x, double *y) {
 }
 
 cs_status cs_lu(int n, double *a, int *pivots) {
-    if (n > LARGEST_OWN_FACTOR) return LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, n, n, a, n, pivots) ? CS_ESINGULAR : CS_OK;
+    if (n > LARGEST_OWN_FACTOR)
+        return LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, n, n, a, n, pivots) ? CS_ESINGULAR : CS_OK;
     cs_status status = CS_OK;
     for (int k = 0; k < n; k++) {
         double *column = a + k * n;
@@ -58,7 +59,8 @@ void cs_lu_solve(int n, const double *lu, const int *pivots, int count, double *
 }
 
 cs_status cs_cholesky(int n, double *a) {
-    if (n > LARGEST_OWN_FACTOR) return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', n, a, n) ? CS_ENOTPD : CS_OK;
+    if (n > LARGEST_OWN_FACTOR)
+        return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', n, a, n) ? CS_ENOTPD : CS_OK;
     for (int k = 0; k < n; k++) {
         double *column = a + k * n;
         if (!(column[k] > 0)) return CS_ENOTPD;
@@ -145,14 +147,18 @@ cs_status cs_power(cs_arena *arena, int n, const double *a, long long exponent, 
     if (arena->exhausted) return CS_ENOMEM;
     cs_identity(n, out);
     if (exponent == 0) return CS_OK;
-    if (exponent < 0) CS_TRY(cs_solve(arena, n, a, n, out));
-    else cs_copy(size, a, out);
+    if (exponent < 0)
+        CS_TRY(cs_solve(arena, n, a, n, out));
+    else
+        cs_copy(size, a, out);
     cs_copy(size, out, base);
     unsigned long long bits = exponent < 0 ? -(unsigned long long)exponent : (unsigned long long)exponent;
     for (int bit = 62 - __builtin_clzll(bits); bit >= 0; bit--) {
         cs_multiply(n, out, out, product);
-        if (bits >> bit & 1) cs_multiply(n, product, base, out);
-        else cs_copy(size, product, out);
+        if (bits >> bit & 1)
+            cs_multiply(n, product, base, out);
+        else
+            cs_copy(size, product, out);
     }
     return cs_finite(size, out) ? CS_OK : CS_EOVERFLOW;
 }

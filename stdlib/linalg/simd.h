@@ -36,21 +36,27 @@ typedef struct {
     CS_INLINE void cs_tile##width(cs_product p, int row, int last, int column, int vectors, int columns) {   \
         cs_vec##width sum[CS_TILE_VECTORS][CS_TILE_COLUMNS] = {0};                                           \
         int start[CS_TILE_VECTORS] = {0};                                                                    \
-        CS_UNROLL for (int v = 0; v < vectors; v++) start[v] = v + 1 < vectors ? row + v * (width) : last;   \
+        CS_UNROLL                                                                                            \
+        for (int v = 0; v < vectors; v++) start[v] = v + 1 < vectors ? row + v * (width) : last;             \
         for (int l = 0; l < p.k; l++) {                                                                      \
-            CS_UNROLL for (int j = 0; j < columns; j++) {                                                    \
+            CS_UNROLL                                                                                        \
+            for (int j = 0; j < columns; j++) {                                                              \
                 double factor = p.b[l * p.b_down + (column + j) * p.b_across];                               \
-                CS_UNROLL for (int v = 0; v < vectors; v++) sum[v][j] +=                                     \
-                    *(const cs_vec##width *)(p.a + l * p.lda + start[v]) * factor;                           \
+                CS_UNROLL                                                                                    \
+                for (int v = 0; v < vectors; v++)                                                            \
+                    sum[v][j] += *(const cs_vec##width *)(p.a + l * p.lda + start[v]) * factor;              \
             }                                                                                                \
         }                                                                                                    \
-        CS_UNROLL for (int j = 0; j < columns; j++) {                                                        \
+        CS_UNROLL                                                                                            \
+        for (int j = 0; j < columns; j++) {                                                                  \
             double *c = p.c + (column + j) * p.ldc;                                                          \
-            CS_UNROLL for (int v = 0; v < vectors; v++) {                                                    \
+            CS_UNROLL                                                                                        \
+            for (int v = 0; v < vectors; v++) {                                                              \
                 sum[v][j] *= p.alpha;                                                                        \
                 if (p.beta != 0) sum[v][j] += p.beta * *(cs_vec##width *)(c + start[v]);                     \
             }                                                                                                \
-            CS_UNROLL for (int v = 0; v < vectors; v++) *(cs_vec##width *)(c + start[v]) = sum[v][j];        \
+            CS_UNROLL                                                                                        \
+            for (int v = 0; v < vectors; v++) *(cs_vec##width *)(c + start[v]) = sum[v][j];                  \
         }                                                                                                    \
     }
 
@@ -60,10 +66,14 @@ CS_DEFINE_TILE(4)
 CS_DEFINE_TILE(8)
 
 CS_INLINE void cs_tile(cs_product p, int width, int row, int last, int column, int vectors, int columns) {
-    if (width == 8) cs_tile8(p, row, last, column, vectors, columns);
-    else if (width == 4) cs_tile4(p, row, last, column, vectors, columns);
-    else if (width == 2) cs_tile2(p, row, last, column, vectors, columns);
-    else cs_tile1(p, row, last, column, vectors, columns);
+    if (width == 8)
+        cs_tile8(p, row, last, column, vectors, columns);
+    else if (width == 4)
+        cs_tile4(p, row, last, column, vectors, columns);
+    else if (width == 2)
+        cs_tile2(p, row, last, column, vectors, columns);
+    else
+        cs_tile1(p, row, last, column, vectors, columns);
 }
 
 /* Rows row … end − 1 of c. */
@@ -71,30 +81,42 @@ CS_INLINE void cs_panel(cs_product p, int width, int row, int end, int vectors) 
     int column = 0;
     for (; column + CS_TILE_COLUMNS <= p.n; column += CS_TILE_COLUMNS)
         cs_tile(p, width, row, end - width, column, vectors, CS_TILE_COLUMNS);
-    if (p.n - column == 3) cs_tile(p, width, row, end - width, column, vectors, 3);
-    else if (p.n - column == 2) cs_tile(p, width, row, end - width, column, vectors, 2);
-    else if (p.n - column == 1) cs_tile(p, width, row, end - width, column, vectors, 1);
+    if (p.n - column == 3)
+        cs_tile(p, width, row, end - width, column, vectors, 3);
+    else if (p.n - column == 2)
+        cs_tile(p, width, row, end - width, column, vectors, 2);
+    else if (p.n - column == 1)
+        cs_tile(p, width, row, end - width, column, vectors, 1);
 }
 
 CS_INLINE void cs_narrow_panel(cs_product p, int width) {
-    if (p.m == width) cs_panel(p, width, 0, width, 1);
-    else cs_panel(p, width, 0, p.m, 2);
+    if (p.m == width)
+        cs_panel(p, width, 0, width, 1);
+    else
+        cs_panel(p, width, 0, p.m, 2);
 }
 
 CS_INLINE void cs_inline_product(cs_product p) {
-    if (p.m == 1) cs_panel(p, 1, 0, 1, 1);
-    else if (p.m < CS_LANES && p.m < 4) cs_narrow_panel(p, 2);
-    else if (p.m < CS_LANES) cs_narrow_panel(p, 4);
+    if (p.m == 1)
+        cs_panel(p, 1, 0, 1, 1);
+    else if (p.m < (CS_LANES < 4 ? CS_LANES : 4))
+        cs_narrow_panel(p, 2);
+    else if (p.m < CS_LANES)
+        cs_narrow_panel(p, 4);
     else
         for (int row = 0, end; row < p.m; row = end) {
             int left = (p.m - row + CS_LANES - 1) / CS_LANES;
             /* The last vector may overlap, so it must share a panel with the one before it. */
             int vectors = left <= CS_TILE_VECTORS ? left : CS_TILE_VECTORS - (left == CS_TILE_VECTORS + 1);
             end = vectors == left ? p.m : row + vectors * CS_LANES;
-            if (vectors == CS_TILE_VECTORS) cs_panel(p, CS_LANES, row, end, CS_TILE_VECTORS);
-            else if (vectors == 3) cs_panel(p, CS_LANES, row, end, 3);
-            else if (vectors == 2) cs_panel(p, CS_LANES, row, end, 2);
-            else cs_panel(p, CS_LANES, row, end, 1);
+            if (vectors == CS_TILE_VECTORS)
+                cs_panel(p, CS_LANES, row, end, CS_TILE_VECTORS);
+            else if (vectors == 3)
+                cs_panel(p, CS_LANES, row, end, 3);
+            else if (vectors == 2)
+                cs_panel(p, CS_LANES, row, end, 2);
+            else
+                cs_panel(p, CS_LANES, row, end, 1);
         }
 }
 
@@ -105,8 +127,10 @@ CS_INLINE cs_product cs_plain_product(int m, int n, int k, double alpha, const d
 }
 
 CS_INLINE double cs_lane_sum(cs_vec x) {
-    CS_UNROLL for (int half = CS_LANES / 2; half > 0; half /= 2) {
-        CS_UNROLL for (int i = 0; i < half; i++) x[i] += x[i + half];
+    CS_UNROLL
+    for (int half = CS_LANES / 2; half > 0; half /= 2) {
+        CS_UNROLL
+        for (int i = 0; i < half; i++) x[i] += x[i + half];
     }
     return x[0];
 }
@@ -120,12 +144,14 @@ CS_INLINE double cs_inline_dot(size_t count, const double *x, const double *y) {
         if (count >= 2 * CHAINS * CS_LANES) {
             cs_vec chain[CHAINS] = {0};
             for (; i + CHAINS * CS_LANES <= count; i += CHAINS * CS_LANES) {
-                CS_UNROLL for (int c = 0; c < CHAINS; c++) chain[c] +=
-                    ((const cs_vec *)(x + i))[c] * ((const cs_vec *)(y + i))[c];
+                CS_UNROLL
+                for (int c = 0; c < CHAINS; c++)
+                    chain[c] += ((const cs_vec *)(x + i))[c] * ((const cs_vec *)(y + i))[c];
             }
             sum = (chain[0] + chain[1]) + (chain[2] + chain[3]);
         }
-        for (; i + CS_LANES <= count; i += CS_LANES) sum += *(const cs_vec *)(x + i) * *(const cs_vec *)(y + i);
+        for (; i + CS_LANES <= count; i += CS_LANES)
+            sum += *(const cs_vec *)(x + i) * *(const cs_vec *)(y + i);
         total = cs_lane_sum(sum);
     }
     for (size_t left = count % CS_LANES; left > 0; left--, i++) total += x[i] * y[i];

@@ -21,6 +21,18 @@ cs_status cs_eigh(cs_arena *arena, int n, double *a, bool want_vectors, double *
     return info != 0 ? CS_ENOCONVERGE : cs_finite(n, values) ? CS_OK : CS_EOVERFLOW;
 }
 
+cs_status cs_eigenvalues(cs_arena *arena, int n, double *a, double *real, double *imaginary) {
+    if (n == 0) return CS_OK;
+    if (!cs_finite((size_t)n * n, a)) return CS_ENONFINITE;
+    CS_ARENA_SCOPE(arena);
+    int size = 70 * n + 4200; /* room for the blocked reduction */
+    double *work = cs_arena_doubles(arena, size);
+    if (!work) return CS_ENOMEM;
+    int info = LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'N', n, a, n, real, imaginary, NULL, 1, NULL, 1,
+                                  work, size);
+    return info == 0 ? CS_OK : CS_ENOCONVERGE;
+}
+
 cs_status cs_svd(cs_arena *arena, int m, int n, const double *a, double *u, double *s, double *vt) {
     int k = m < n ? m : n;
     if (k == 0) return CS_OK;
@@ -34,7 +46,8 @@ cs_status cs_svd(cs_arena *arena, int m, int n, const double *a, double *u, doub
     double *work = size >= 1 && size <= INT_MAX ? cs_arena_doubles(arena, (size_t)size) : NULL;
     if (!work) return CS_ENOMEM;
     cs_copy((size_t)m * n, a, copy);
-    int info = LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, job, m, n, copy, m, s, u, m, vt, k, work, (int)size, integer_work);
+    int info = LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, job, m, n, copy, m, s, u, m, vt, k, work, (int)size,
+                                   integer_work);
     return info != 0 ? CS_ENOCONVERGE : cs_finite(k, s) ? CS_OK : CS_EOVERFLOW;
 }
 

@@ -10,8 +10,11 @@
  * with the orthonormal eigenvectors. */
 cs_status cs_eigh(cs_arena *arena, int n, double *a, bool want_vectors, double *values);
 
-/* The thin SVD a = u diag(s) vt, largest value first. With k = min(m, n), u is m × k and vt is k × n; both are
- * NULL for the values alone. */
+/* Eigenvalues of a general n × n matrix, in no order. Destroys a. */
+cs_status cs_eigenvalues(cs_arena *arena, int n, double *a, double *real, double *imaginary);
+
+/* The thin SVD a = u diag(s) vt, largest value first. With k = min(m, n), u is m × k and vt is k × n; both
+ * are NULL for the values alone. */
 cs_status cs_svd(cs_arena *arena, int m, int n, const double *a, double *u, double *s, double *vt);
 
 /* Overwrites a with D⁻¹ a D, whose rows and columns have like norms. scales gets D: n powers of two. */

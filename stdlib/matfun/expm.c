@@ -35,8 +35,8 @@ void cs_expm_mend_triangle(const cs_expm_plan *plan, int halvings, double *x) {
         double diagonal = ldexp(a[i], -halvings);
         x[i] = exp(diagonal);
         if (i < last)
-            x[i + plan->triangle] = times_divided_difference(ldexp(a[i + plan->triangle], -halvings), diagonal,
-                                                             ldexp(a[i + step], -halvings));
+            x[i + plan->triangle] = times_divided_difference(ldexp(a[i + plan->triangle], -halvings),
+                                                             diagonal, ldexp(a[i + step], -halvings));
     }
 }
 
@@ -55,7 +55,8 @@ static double choose_shift(int n, const double *a) {
 static void rescale(int n, int count, const double *scales, int sign, double *batch) {
     for (int j = 0; j < n; j++)
         for (int i = 0; i < n; i++)
-            for (int k = 0; k < count; k++, batch++) *batch = ldexp(*batch, sign * (ilogb(scales[i]) - ilogb(scales[j])));
+            for (int k = 0; k < count; k++, batch++)
+                *batch = ldexp(*batch, sign * (ilogb(scales[i]) - ilogb(scales[j])));
 }
 
 static cs_status balance(cs_arena *arena, cs_expm_plan *plan, double norm) {
@@ -113,7 +114,8 @@ cs_status cs_expm_prepare(cs_arena *arena, int n, const double *a, double *value
     return exponentiate(arena, plan);
 }
 
-cs_status cs_expm_derivative(cs_arena *arena, const cs_expm_plan *plan, int count, const double *e, double *out) {
+cs_status cs_expm_derivative(cs_arena *arena, const cs_expm_plan *plan, int count, const double *e,
+                             double *out) {
     size_t batch = (size_t)plan->n * plan->n * count;
     if (batch == 0) return CS_OK;
     CS_ARENA_SCOPE(arena);

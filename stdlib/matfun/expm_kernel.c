@@ -7,10 +7,10 @@
 #include "linalg/batch.h"
 #include "linalg/simd.h"
 
-/* Taylor polynomials of degree 8, 12 and 18 in 3, 4 and 5 products (the form of Bader, Blanes and Casas 2019):
- *     Y = P Q + R,    T(A) − I = U + (v0 I + V + Y) Y,
- * where P, Q, R, U and V combine the first `powers` of A, A², A³ and A⁶. Of the real solutions of the
- * coefficient equations, these cancel least. Leaving out I keeps a small T(A) − I accurate. */
+/* Taylor polynomials of degree 8, 12 and 18 in 3, 4 and 5 products (the form of Bader, Blanes and Casas
+ * 2019): Y = P Q + R,    T(A) − I = U + (v0 I + V + Y) Y, where P, Q, R, U and V combine the first `powers`
+ * of A, A², A³ and A⁶. Of the real solutions of the coefficient equations, these cancel least. Leaving out I
+ * keeps a small T(A) − I accurate. */
 struct cs_taylor_scheme {
     int powers;
     double p[4], q[4], r[4], u[4], v[4], v0;
@@ -61,14 +61,16 @@ CS_INLINE double power_of_half(int exponent) {
 
 /* c = a b + beta c. `fixed` says that n is a compile-time constant. */
 CS_INLINE void multiply(bool fixed, int n, const double *a, const double *b, double beta, double *c) {
-    if (fixed) cs_inline_product(cs_plain_product(n, n, n, 1, a, b, beta, c));
-    else cs_gemm(CS_NN, n, n, n, 1, a, b, beta, c);
+    if (fixed)
+        cs_inline_product(cs_plain_product(n, n, n, 1, a, b, beta, c));
+    else
+        cs_gemm(CS_NN, n, n, n, 1, a, b, beta, c);
 }
 
 /* The linear combinations of a scheme, for the powers of scale · A. `first` is scale for the value, and 1 for
  * the derivative, whose last factor of scale comes from the squarings. */
-CS_INLINE void combine(const cs_taylor_scheme *scheme, size_t size, double first, double scale, const double *a,
-                       double *terms, double *u) {
+CS_INLINE void combine(const cs_taylor_scheme *scheme, size_t size, double first, double scale,
+                       const double *a, double *terms, double *u) {
     double second = first * scale, third = second * scale, sixth = third * scale * scale * scale;
     _Pragma("omp simd") for (size_t i = 0; i < size; i++) {
         double a1 = first * a[i], a2 = second * terms[CS_A2 * size + i];
@@ -86,9 +88,12 @@ CS_INLINE void combine(const cs_taylor_scheme *scheme, size_t size, double first
 
 CS_INLINE void combine_any(const cs_taylor_scheme *scheme, size_t size, double first, double scale,
                            const double *a, double *terms, double *u) {
-    if (scheme == &degree18) combine(&degree18, size, first, scale, a, terms, u);
-    else if (scheme == &degree12) combine(&degree12, size, first, scale, a, terms, u);
-    else combine(&degree8, size, first, scale, a, terms, u);
+    if (scheme == &degree18)
+        combine(&degree18, size, first, scale, a, terms, u);
+    else if (scheme == &degree12)
+        combine(&degree12, size, first, scale, a, terms, u);
+    else
+        combine(&degree8, size, first, scale, a, terms, u);
 }
 
 /* Forms the powers, and picks the scheme. Returns the squarings that it needs, or −1 if the powers overflow.
@@ -97,7 +102,8 @@ CS_INLINE void combine_any(const cs_taylor_scheme *scheme, size_t size, double f
 CS_INLINE int form_powers(bool fixed, int n, cs_expm_plan *plan) {
     size_t size = (size_t)n * n;
     const double *a = plan->base;
-    double *a2 = plan->terms + CS_A2 * size, *a3 = plan->terms + CS_A3 * size, *a6 = plan->terms + CS_A6 * size;
+    double *a2 = plan->terms + CS_A2 * size, *a3 = plan->terms + CS_A3 * size,
+           *a6 = plan->terms + CS_A6 * size;
     double norm = cs_inline_dot(size, a, a);
     plan->scheme = norm <= degree8_limit ? &degree8 : norm <= degree12_limit ? &degree12 : &degree18;
     multiply(fixed, n, a, a, 0, a2);
@@ -106,7 +112,8 @@ CS_INLINE int form_powers(bool fixed, int n, cs_expm_plan *plan) {
     if (plan->scheme == &degree12) return 0;
     multiply(fixed, n, a3, a3, 0, a6);
 
-    double norm6 = cs_inline_dot(size, a6, a6), norm3 = plan->for_derivatives ? cs_inline_dot(size, a3, a3) : 0;
+    double norm6 = cs_inline_dot(size, a6, a6),
+           norm3 = plan->for_derivatives ? cs_inline_dot(size, a3, a3) : 0;
     if (!(norm6 < 0x1p900 && norm3 < INFINITY)) return -1;
     int squarings = 0;
     for (; norm6 > degree18_limit_of_a6 || norm6 * norm3 > 1; squarings++) {
@@ -141,7 +148,8 @@ CS_INLINE void mend_diagonal(int n, const double *x, double *excess, double *squ
                 if (k != i) sum += x[i + k * n] * x[k + i * n];
             excess[i] = sum;
             *diagonal = 1 + sum;
-        } else excess[i] = *diagonal - 1;
+        } else
+            excess[i] = *diagonal - 1;
     }
 }
 
@@ -162,7 +170,8 @@ CS_INLINE cs_status exponential_of_size(bool fixed, int n, cs_arena *arena, cs_e
     int squarings = plan->squarings = plan->halvings + scaling;
     /* Without derivatives, the stages take turns in two buffers. */
     int wrap = plan->for_derivatives ? -1 : 1;
-    plan->stages = cs_arena_doubles(arena, (plan->for_derivatives || squarings < 2 ? squarings : 2) * size + n);
+    plan->stages =
+        cs_arena_doubles(arena, (plan->for_derivatives || squarings < 2 ? squarings : 2) * size + n);
     if (!plan->stages) return CS_ENOMEM;
     double *excess = plan->stages;
     plan->stages += n;
@@ -174,7 +183,8 @@ CS_INLINE cs_status exponential_of_size(bool fixed, int n, cs_arena *arena, cs_e
         for (int i = 0; i < n; i++) excess[i] = x[(size_t)i * (n + 1)];
     if (fixed) {
         _Pragma("omp simd") for (int i = 0; i < n * n; i++) x[i] += i % (n + 1) == 0;
-    } else cs_add_identity(n, 1, x);
+    } else
+        cs_add_identity(n, 1, x);
     if (plan->shift != 0) {
         double shift = ldexp(plan->shift, -squarings), factor = exp(shift), factor_excess = expm1(shift);
         cs_scale(size, factor, x);
@@ -213,14 +223,15 @@ CS_INLINE void product_rule(bool fixed, int n, int count, double alpha, const do
         cs_times_batch(n, count, alpha, x, dy, 1, out);
         return;
     }
-    if (count == 1) cs_inline_product(cs_plain_product(n, n, n, alpha, x, dy, beta, out));
+    if (count == 1)
+        cs_inline_product(cs_plain_product(n, n, n, alpha, x, dy, beta, out));
     else
         for (int j = 0; j < n; j++)
-            cs_inline_product((cs_product){count, n, n, alpha, beta, dy + j * count * n, x, out + j * count * n,
-                                           count, n, 1, count});
+            cs_inline_product((cs_product){count, n, n, alpha, beta, dy + j * count * n, x,
+                                           out + j * count * n, count, n, 1, count});
     for (int i = 0; i < (count == 1 ? 1 : n); i++)
-        cs_inline_product((cs_product){count == 1 ? n : count, n, n, alpha, 1, dx + i * count, y, out + i * count,
-                                       count * n, 1, n, count * n});
+        cs_inline_product((cs_product){count == 1 ? n : count, n, n, alpha, 1, dx + i * count, y,
+                                       out + i * count, count * n, 1, n, count * n});
 }
 
 /* Differentiates form_powers, evaluate and the squarings, step by step. */
@@ -232,7 +243,8 @@ CS_INLINE void derivative_of_size(bool fixed, int n, int count, const cs_expm_pl
 #define TERM(slot) plan->terms + (slot)*size, work + (slot)*batch
     product_rule(fixed, n, count, 1, a, e, a, e, 0, work + CS_A2 * batch);
     if (scheme->powers > 2) product_rule(fixed, n, count, 1, TERM(CS_A2), a, e, 0, work + CS_A3 * batch);
-    if (scheme->powers > 3) product_rule(fixed, n, count, 1, TERM(CS_A3), TERM(CS_A3), 0, work + CS_A6 * batch);
+    if (scheme->powers > 3)
+        product_rule(fixed, n, count, 1, TERM(CS_A3), TERM(CS_A3), 0, work + CS_A6 * batch);
 
     /* Two buffers take turns, starting so that the last squaring lands in out. */
     double *spare = work + CS_TAYLOR_TERMS * batch, *dy = work + CS_Y * batch, *dw = work + CS_W * batch;

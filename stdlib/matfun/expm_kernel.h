@@ -16,5 +16,6 @@ typedef struct {
 
 CS_DECLARE_KERNEL(cs_expm_kernels, cs_expm);
 
-/* Overwrites the diagonal of x ≈ expm(source / 2^halvings), and the entries beside it, with exact formulas. */
+/* Overwrites the diagonal of x ≈ expm(source / 2^halvings), and the entries beside it, with exact formulas.
+ */
 void cs_expm_mend_triangle(const cs_expm_plan *plan, int halvings, double *x);

@@ -1,0 +1,115 @@
+#include "solve/events.h"
+
+#include <math.h>
+
+#include "linalg/dense.h"
+#include "linalg/factor.h"
+#include "linalg/spectral.h"
+#include "solve/newton.h"
+
+/* Linear interpolation across a bracket this narrow errs by about its square. Narrower ones gain nothing, and
+ * near a bifurcation their tangents are noise. */
+static const double final_width = 2e-6;
+/* The next bracket reaches this fraction of the last to each side of the estimate. */
+static const double margin = 0.02;
+
+static cs_status report(cs_arena *arena, const cs_curve *curve, const cs_node *a, const cs_node *b,
+                        double fraction, int multiplicity, cs_event_sink *sink, void *sink_context) {
+    double *y = cs_arena_doubles(arena, curve->system.size + 1);
+    if (!y) return CS_ENOMEM;
+    cs_curve_interpolate(curve, a, b, fraction, y);
+    return sink(sink_context, y, a, b, multiplicity);
+}
+
+cs_status cs_locate_events(cs_arena *arena, const cs_curve *curve, const cs_event_test *test,
+                           const cs_node *a, const cs_node *b, cs_event_sink *sink, void *sink_context) {
+    CS_ARENA_SCOPE(arena);
+    int count;
+    double fraction;
+    CS_TRY(test->count(test->context, arena, curve, a, b, &count, &fraction));
+    if (count == 0) return CS_OK;
+    double width = cs_curve_distance(curve, a->y, b->y);
+    if (width <= final_width) return report(arena, curve, a, b, fraction, count, sink, sink_context);
+
+    double reach = fmax(margin, 0.4 * final_width / width);
+    const cs_node *ends[4] = {a};
+    cs_node inner[2];
+    int pieces = 0;
+    for (int side = -1; side <= 1; side += 2) {
+        double at = fraction + side * reach;
+        if (at <= margin / 2 || at >= 1 - margin / 2) continue;
+        cs_node *node = &inner[pieces];
+        CS_TRY(cs_node_new(arena, curve, test->notes, node));
+        cs_status status = cs_curve_between(arena, curve, a, b, at, node);
+        if (status == CS_ENOCONVERGE) continue;
+        CS_TRY(status);
+        if (test->annotate) CS_TRY(test->annotate(test->context, arena, node));
+        ends[++pieces] = node;
+    }
+    /* Rounding can keep the corrector from coming any closer to a singular point. */
+    if (pieces == 0) return report(arena, curve, a, b, fraction, count, sink, sink_context);
+    ends[++pieces] = b;
+    for (int i = 0; i < pieces; i++)
+        CS_TRY(cs_locate_events(arena, curve, test, ends[i], ends[i + 1], sink, sink_context));
+    return CS_OK;
+}
+
+static cs_status count_sign_change(double at_a, double at_b, int *count, double *fraction) {
+    *count = (at_a > 0) != (at_b > 0);
+    *fraction = *count ? at_a / (at_a - at_b) : 0;
+    return CS_OK;
+}
+
+static cs_status count_turns(void *context, cs_arena *arena, const cs_curve *curve, const cs_node *a,
+                             const cs_node *b, int *count, double *fraction) {
+    (void)context, (void)arena;
+    return count_sign_change(a->tangent[curve->system.size], b->tangent[curve->system.size], count, fraction);
+}
+
+const cs_event_test cs_turn_test = {.count = count_turns};
+
+static cs_status count_levels(void *context, cs_arena *arena, const cs_curve *curve, const cs_node *a,
+                              const cs_node *b, int *count, double *fraction) {
+    (void)arena;
+    double level = *(const double *)context;
+    return count_sign_change(cs_node_parameter(curve, a) - level, cs_node_parameter(curve, b) - level, count,
+                             fraction);
+}
+
+cs_event_test cs_level_test(double *value) {
+    return (cs_event_test){.context = value, .count = count_levels};
+}
+
+/* The line from one Jacobian to the next, (1 − s) A + s B, is singular at s = 1 / (1 − ν) for each eigenvalue
+ * ν of A⁻¹B. So each ν left of zero is one crossing: unlike the sign of a determinant, this sees pairs. */
+static cs_status count_singularities(void *context, cs_arena *arena, const cs_curve *curve, const cs_node *a,
+                                     const cs_node *b, int *count, double *fraction) {
+    (void)context;
+    CS_ARENA_SCOPE(arena);
+    int n = curve->system.size + 1, *pivots = cs_arena_ints(arena, n);
+    size_t size = (size_t)n * n;
+    double *work = cs_arena_doubles(arena, size), *ratio = cs_arena_doubles(arena, size);
+    double *real = cs_arena_doubles(arena, n), *imaginary = cs_arena_doubles(arena, n);
+    if (arena->exhausted) return CS_ENOMEM;
+    cs_copy(size, a->bordered, work);
+    cs_copy(size, b->bordered, ratio);
+    cs_factor_jacobian(n, work, pivots);
+    cs_lu_solve(n, work, pivots, n, ratio);
+
+    *count = 0;
+    *fraction = 1;
+    /* The usual case, cheaply: a positive definite symmetric part keeps every ν right of zero. */
+    cs_copy(size, ratio, work);
+    cs_symmetrize(n, work);
+    if (cs_cholesky(n, work) == CS_OK || !cs_finite(size, ratio)) return CS_OK;
+
+    CS_TRY(cs_eigenvalues(arena, n, ratio, real, imaginary));
+    for (int i = 0; i < n; i++)
+        if (real[i] < 0) {
+            ++*count;
+            *fraction = fmin(*fraction, 1 / (1 + hypot(real[i], imaginary[i])));
+        }
+    return CS_OK;
+}
+
+const cs_event_test cs_bifurcation_test = {.count = count_singularities};
