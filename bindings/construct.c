@@ -118,12 +118,10 @@ static int construct_frombytes(lua_State *L) {
 
 int luaopen_costate_native_construct(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"zeros", construct_zeros},       {"ones", construct_ones},
-        {"eye", construct_eye},           {"diag", construct_diag},
-        {"linspace", construct_linspace}, {"logspace", construct_logspace},
-        {"copy", construct_copy},         {"totable", construct_totable},
-        {"tolist", construct_tolist},     {"tobytes", construct_tobytes},
-        {"frombytes", construct_frombytes}, {NULL, NULL},
+        {"zeros", construct_zeros},     {"ones", construct_ones},           {"eye", construct_eye},
+        {"diag", construct_diag},       {"linspace", construct_linspace},   {"logspace", construct_logspace},
+        {"copy", construct_copy},       {"totable", construct_totable},     {"tolist", construct_tolist},
+        {"tobytes", construct_tobytes}, {"frombytes", construct_frombytes}, {NULL, NULL},
     };
     luaL_newlib(L, functions);
     return 1;

@@ -13,7 +13,8 @@ static void push_user_position(lua_State *L) {
     lua_Debug frame;
     for (int level = 0; lua_getstack(L, level, &frame); level++) {
         lua_getinfo(L, "Sl", &frame);
-        if (frame.currentline > 0 && strncmp(frame.source, internal_prefix, sizeof internal_prefix - 1) != 0) {
+        if (frame.currentline > 0 &&
+            strncmp(frame.source, internal_prefix, sizeof internal_prefix - 1) != 0) {
             lua_pushfstring(L, "%s:%d: ", frame.short_src, frame.currentline);
             return;
         }
@@ -44,22 +45,24 @@ static const char *push_description(lua_State *L, int index) {
     case LUA_TNIL: return lua_pushliteral(L, "missing");
     case LUA_TNUMBER:
         if (isnan(lua_tonumber(L, index))) return lua_pushliteral(L, "NaN");
-        if (isinf(lua_tonumber(L, index))) return lua_pushstring(L, lua_tonumber(L, index) > 0 ? "Inf" : "-Inf");
+        if (isinf(lua_tonumber(L, index)))
+            return lua_pushstring(L, lua_tonumber(L, index) > 0 ? "Inf" : "-Inf");
         return luaL_tolstring(L, index, NULL);
     case LUA_TBOOLEAN: return luaL_tolstring(L, index, NULL);
     case LUA_TSTRING:
         if (lua_rawlen(L, index) > LONGEST_QUOTE) return lua_pushliteral(L, "a string");
         return lua_pushfstring(L, "the string \"%s\"", lua_tostring(L, index));
     default: {
-        const char *kind =
-            luaL_getmetafield(L, index, "__name") == LUA_TSTRING ? lua_tostring(L, -1) : luaL_typename(L, index);
+        const char *kind = luaL_getmetafield(L, index, "__name") == LUA_TSTRING ? lua_tostring(L, -1)
+                                                                                : luaL_typename(L, index);
         return lua_pushfstring(L, "%s %s", strchr("aeio", kind[0]) ? "an" : "a", kind);
     }
     }
 }
 
 void cs_raise_mismatch(lua_State *L, int index, const char *where, const char *name, const char *expected) {
-    cs_raise(L, "%s: %s must be %s, but is %s", where, name, expected, push_description(L, lua_absindex(L, index)));
+    cs_raise(L, "%s: %s must be %s, but is %s", where, name, expected,
+             push_description(L, lua_absindex(L, index)));
 }
 
 double cs_check_number(lua_State *L, int index, const char *where, const char *name) {
@@ -86,7 +89,8 @@ static int error_describe(lua_State *L) {
 }
 
 int luaopen_costate_native_error(lua_State *L) {
-    static const luaL_Reg functions[] = {{"position", error_position}, {"describe", error_describe}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"position", error_position}, {"describe", error_describe}, {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -38,7 +38,8 @@ static double *vector_entry(lua_State *L, cs_matrix *vector) {
 static int index_call(lua_State *L) {
     cs_matrix *a = check_self(L);
     if (lua_gettop(L) > 3) cs_raise(L, "indexing: a matrix takes at most two indices");
-    if (lua_gettop(L) < 3) lua_pushnumber(L, *vector_entry(L, a));
+    if (lua_gettop(L) < 3)
+        lua_pushnumber(L, *vector_entry(L, a));
     else {
         int i = check_position(L, 2, a, "row", a->rows), j = check_position(L, 3, a, "column", a->cols);
         lua_pushnumber(L, a->data[i + j * a->rows]);
@@ -59,16 +60,21 @@ static int index_get(lua_State *L) {
         return 1;
     }
     const char *key = lua_tostring(L, 2);
-    if (key[0] == 'T' && key[1] == '\0') cs_transpose(a->rows, a->cols, a->data, cs_push_matrix(L, a->cols, a->rows)->data);
-    else if (key[0] == 'r' && strcmp(key, "rows") == 0) lua_pushinteger(L, a->rows);
-    else if (key[0] == 'c' && strcmp(key, "cols") == 0) lua_pushinteger(L, a->cols);
-    else lua_gettable(L, lua_upvalueindex(1));
+    if (key[0] == 'T' && key[1] == '\0')
+        cs_transpose(a->rows, a->cols, a->data, cs_push_matrix(L, a->cols, a->rows)->data);
+    else if (key[0] == 'r' && strcmp(key, "rows") == 0)
+        lua_pushinteger(L, a->rows);
+    else if (key[0] == 'c' && strcmp(key, "cols") == 0)
+        lua_pushinteger(L, a->cols);
+    else
+        lua_gettable(L, lua_upvalueindex(1));
     return 1;
 }
 
 static int index_set(lua_State *L) {
     cs_matrix *a = check_self(L);
-    if (lua_type(L, 2) == LUA_TSTRING) cs_raise(L, "indexing: a matrix has no field '%s' to set", lua_tostring(L, 2));
+    if (lua_type(L, 2) == LUA_TSTRING)
+        cs_raise(L, "indexing: a matrix has no field '%s' to set", lua_tostring(L, 2));
     double *entry = vector_entry(L, a);
     *entry = cs_check_number(L, 3, "indexing", "an entry");
     return 0;
@@ -118,8 +124,11 @@ static int row_tostring(lua_State *L) {
 
 /* metamethods(methods) */
 static int index_metamethods(lua_State *L) {
-    static const luaL_Reg metamethods[] = {
-        {"__index", index_get}, {"__newindex", index_set}, {"__call", index_call}, {"__len", index_length}, {NULL, NULL}};
+    static const luaL_Reg metamethods[] = {{"__index", index_get},
+                                           {"__newindex", index_set},
+                                           {"__call", index_call},
+                                           {"__len", index_length},
+                                           {NULL, NULL}};
     luaL_checktype(L, 1, LUA_TTABLE);
     luaL_newlibtable(L, metamethods);
     lua_pushvalue(L, 1);
@@ -128,8 +137,11 @@ static int index_metamethods(lua_State *L) {
 }
 
 int luaopen_costate_native_index(lua_State *L) {
-    static const luaL_Reg row_metamethods[] = {
-        {"__index", row_get}, {"__newindex", row_set}, {"__len", row_length}, {"__tostring", row_tostring}, {NULL, NULL}};
+    static const luaL_Reg row_metamethods[] = {{"__index", row_get},
+                                               {"__newindex", row_set},
+                                               {"__len", row_length},
+                                               {"__tostring", row_tostring},
+                                               {NULL, NULL}};
     luaL_newmetatable(L, "matrix row");
     luaL_setfuncs(L, row_metamethods, 0);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &row_tag);

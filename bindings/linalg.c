@@ -49,7 +49,8 @@ static int linalg_inv(lua_State *L) {
 
 static int linalg_solve(lua_State *L) {
     const cs_matrix *a = check_finite_square(L, "solve"), *b = cs_check_matrix(L, 2, "solve", "B");
-    if (b->rows != a->rows) cs_raise(L, "solve: A is %dx%d, but B is %dx%d", a->rows, a->cols, b->rows, b->cols);
+    if (b->rows != a->rows)
+        cs_raise(L, "solve: A is %dx%d, but B is %dx%d", a->rows, a->cols, b->rows, b->cols);
     cs_check_finite(L, b, "solve", "B");
     double *x = cs_push_copy(L, b->rows, b->cols, b->data)->data;
     cs_check_status(L, "solve", cs_solve(cs_scratch(), a->rows, a->data, b->cols, x));

@@ -27,7 +27,8 @@ static int matfun_expm_frechet(lua_State *L) {
 }
 
 int luaopen_costate_native_matfun(lua_State *L) {
-    static const luaL_Reg functions[] = {{"expm", matfun_expm}, {"expm_frechet", matfun_expm_frechet}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"expm", matfun_expm}, {"expm_frechet", matfun_expm_frechet}, {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -16,8 +16,10 @@ cs_matrix *cs_push_matrix(lua_State *L, int rows, int cols) {
     if (size > SURELY_FITS) {
         double bytes = (double)size * sizeof(double);
         if (!cs_fits_in_memory(bytes))
-            cs_raise(L, "a %dx%d matrix needs %.3g GB, more memory than this machine has", rows, cols, bytes / 1e9);
-        if (size > INT_MAX) cs_raise(L, "a %dx%d matrix is past the limit of %d entries", rows, cols, INT_MAX);
+            cs_raise(L, "a %dx%d matrix needs %.3g GB, more memory than this machine has", rows, cols,
+                     bytes / 1e9);
+        if (size > INT_MAX)
+            cs_raise(L, "a %dx%d matrix is past the limit of %d entries", rows, cols, INT_MAX);
     }
     cs_matrix *matrix = lua_newuserdatauv(L, sizeof *matrix + size * sizeof(double), 0);
     *matrix = (cs_matrix){&cs_matrix_tag, rows, cols};
@@ -37,8 +39,10 @@ static int list_length(lua_State *L, int index, const char *where, const char *n
     lua_Unsigned length = lua_rawlen(L, index), keys = 0;
     for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) keys++;
     if (keys > length || length > INT_MAX) {
-        if (luaL_getmetafield(L, index, "__name") != LUA_TNIL) cs_raise_mismatch(L, index, where, name, "a matrix");
-        cs_raise(L, "%s: %s must be a list of rows or of numbers, but has holes or named fields", where, name);
+        if (luaL_getmetafield(L, index, "__name") != LUA_TNIL)
+            cs_raise_mismatch(L, index, where, name, "a matrix");
+        cs_raise(L, "%s: %s must be a list of rows or of numbers, but has holes or named fields", where,
+                 name);
     }
     return (int)length;
 }
@@ -46,8 +50,8 @@ static int list_length(lua_State *L, int index, const char *where, const char *n
 static double pop_entry(lua_State *L, int row, int col, const char *where, const char *name) {
     if (lua_type(L, -1) != LUA_TNUMBER) {
         int entry = lua_gettop(L);
-        cs_raise_mismatch(L, entry, where, lua_pushfstring(L, "row %d, column %d of %s", row + 1, col + 1, name),
-                          "a number");
+        cs_raise_mismatch(L, entry, where,
+                          lua_pushfstring(L, "row %d, column %d of %s", row + 1, col + 1, name), "a number");
     }
     double value = lua_tonumber(L, -1);
     lua_pop(L, 1);
@@ -69,10 +73,12 @@ static cs_matrix *push_from_table(lua_State *L, int index, const char *where, co
             continue;
         }
         if (type != LUA_TTABLE)
-            cs_raise_mismatch(L, row, where, lua_pushfstring(L, "row %d of %s", i + 1, name), "a list like row 1");
+            cs_raise_mismatch(L, row, where, lua_pushfstring(L, "row %d of %s", i + 1, name),
+                              "a list like row 1");
         int length = list_length(L, row, where, name);
         if (length != cols)
-            cs_raise(L, "%s: row %d of %s has %d entries, but row 1 has %d", where, i + 1, name, length, cols);
+            cs_raise(L, "%s: row %d of %s has %d entries, but row 1 has %d", where, i + 1, name, length,
+                     cols);
         for (int j = 0; j < cols; j++) {
             lua_rawgeti(L, row, j + 1);
             matrix->data[i + j * rows] = pop_entry(L, i, j, where, name);
@@ -86,9 +92,12 @@ cs_matrix *cs_check_matrix(lua_State *L, int index, const char *where, const cha
     cs_matrix *matrix = cs_to_matrix(L, index);
     if (matrix) return matrix;
     index = lua_absindex(L, index);
-    if (lua_type(L, index) == LUA_TNUMBER) matrix = cs_push_copy(L, 1, 1, &(double){lua_tonumber(L, index)});
-    else if (lua_istable(L, index)) matrix = push_from_table(L, index, where, name);
-    else cs_raise_mismatch(L, index, where, name, "a matrix");
+    if (lua_type(L, index) == LUA_TNUMBER)
+        matrix = cs_push_copy(L, 1, 1, &(double){lua_tonumber(L, index)});
+    else if (lua_istable(L, index))
+        matrix = push_from_table(L, index, where, name);
+    else
+        cs_raise_mismatch(L, index, where, name, "a matrix");
     lua_replace(L, index);
     return matrix;
 }
@@ -109,10 +118,13 @@ cs_matrix *cs_check_shape(lua_State *L, int index, const char *where, const char
 
 void cs_check_finite(lua_State *L, const cs_matrix *matrix, const char *where, const char *name) {
     size_t at = cs_find_nonfinite(cs_matrix_size(matrix), matrix->data);
-    if (at == cs_matrix_size(matrix)) return;
-    const char *what = isnan(matrix->data[at]) ? "NaN (a missing value)" : matrix->data[at] > 0 ? "Inf" : "-Inf";
-    cs_raise(L, "%s: %s must be finite, but has %s at row %zu, column %zu", where, name, what,
-             at % matrix->rows + 1, at / matrix->rows + 1);
+    size_t rows = matrix->rows;
+    if (rows == 0 || at == cs_matrix_size(matrix)) return;
+    const char *what = isnan(matrix->data[at]) ? "NaN (a missing value)"
+                       : matrix->data[at] > 0  ? "Inf"
+                                               : "-Inf";
+    cs_raise(L, "%s: %s must be finite, but has %s at row %zu, column %zu", where, name, what, at % rows + 1,
+             at / rows + 1);
 }
 
 /* convert(where, name, value) */

@@ -1,5 +1,5 @@
-/* The modules inside the binary. scripts/embed.lua writes the table: every Lua file of the library and the host,
- * and every C function named luaopen_costate_native_* or luaopen_vm_native_*. */
+/* The modules inside the binary. scripts/embed.lua writes the table: every Lua file of the library and the
+ * host, and every C function named luaopen_costate_native_* or luaopen_vm_native_*. */
 #pragma once
 
 #include <lua.h>

@@ -7,7 +7,8 @@
 
 static double check_scalar(lua_State *L, int index, const char *where) {
     if (lua_type(L, index) != LUA_TNUMBER)
-        cs_raise_mismatch(L, index, where, index == 1 ? "the left side" : "the right side", "a matrix or a number");
+        cs_raise_mismatch(L, index, where, index == 1 ? "the left side" : "the right side",
+                          "a matrix or a number");
     return lua_tonumber(L, index);
 }
 
@@ -20,7 +21,9 @@ static int push_affine(lua_State *L, const cs_matrix *a, double factor, double o
 
 static int push_sum(lua_State *L, const char *where, double sign) {
     const cs_matrix *a = cs_to_matrix(L, 1), *b = cs_to_matrix(L, 2);
-    if (!a) return push_affine(L, cs_check_matrix(L, 2, where, "the right side"), sign, check_scalar(L, 1, where));
+    if (!a)
+        return push_affine(L, cs_check_matrix(L, 2, where, "the right side"), sign,
+                           check_scalar(L, 1, where));
     if (!b) return push_affine(L, a, 1, sign * check_scalar(L, 2, where));
     if (a->rows != b->rows || a->cols != b->cols)
         cs_raise(L, "%s: the shapes %dx%d and %dx%d do not match", where, a->rows, a->cols, b->rows, b->cols);
@@ -37,14 +40,17 @@ static int operator_negate(lua_State *L) { return push_affine(L, cs_check_matrix
 static int operator_multiply(lua_State *L) {
     const char *where = "A * B";
     const cs_matrix *a = cs_to_matrix(L, 1), *b = cs_to_matrix(L, 2);
-    if (!a) return push_affine(L, cs_check_matrix(L, 2, where, "the right side"), check_scalar(L, 1, where), 0);
+    if (!a)
+        return push_affine(L, cs_check_matrix(L, 2, where, "the right side"), check_scalar(L, 1, where), 0);
     if (!b) return push_affine(L, a, check_scalar(L, 2, where), 0);
     if (a->cols != b->rows)
-        cs_raise(L, "%s: cannot multiply %dx%d by %dx%d; the inner sizes differ", where, a->rows, a->cols, b->rows,
-                 b->cols);
+        cs_raise(L, "%s: cannot multiply %dx%d by %dx%d; the inner sizes differ", where, a->rows, a->cols,
+                 b->rows, b->cols);
     double *out = cs_push_matrix(L, a->rows, b->cols)->data;
-    if (a->rows == a->cols && b->rows == b->cols) cs_multiply(a->rows, a->data, b->data, out);
-    else cs_gemm(CS_NN, a->rows, b->cols, a->cols, 1, a->data, b->data, 0, out);
+    if (a->rows == a->cols && b->rows == b->cols)
+        cs_multiply(a->rows, a->data, b->data, out);
+    else
+        cs_gemm(CS_NN, a->rows, b->cols, a->cols, 1, a->data, b->data, 0, out);
     return 1;
 }
 
@@ -81,8 +87,10 @@ static int operator_equal(lua_State *L) {
 
 int luaopen_costate_native_operators(lua_State *L) {
     static const luaL_Reg metamethods[] = {
-        {"__add", operator_add},    {"__sub", operator_subtract}, {"__unm", operator_negate}, {"__mul", operator_multiply},
-        {"__div", operator_divide}, {"__pow", operator_power},    {"__eq", operator_equal},   {NULL, NULL},
+        {"__add", operator_add},    {"__sub", operator_subtract},
+        {"__unm", operator_negate}, {"__mul", operator_multiply},
+        {"__div", operator_divide}, {"__pow", operator_power},
+        {"__eq", operator_equal},   {NULL, NULL},
     };
     luaL_newlib(L, metamethods);
     return 1;

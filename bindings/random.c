@@ -29,7 +29,8 @@ static int random_new(lua_State *L) {
 }
 
 static int random_split(lua_State *L) {
-    cs_push_random(L, cs_random_split(cs_check_random(L, 1, "split", "self"), check_whole(L, 2, "split", "index")));
+    cs_push_random(
+        L, cs_random_split(cs_check_random(L, 1, "split", "self"), check_whole(L, 2, "split", "index")));
     return 1;
 }
 
@@ -42,7 +43,8 @@ static int push_draws(lua_State *L, const char *where, void (*fill)(cs_random *,
         lua_pushnumber(L, value);
         return 1;
     }
-    int rows = cs_check_size(L, 2, where, "rows"), cols = lua_isnoneornil(L, 3) ? 1 : cs_check_size(L, 3, where, "cols");
+    int rows = cs_check_size(L, 2, where, "rows"),
+        cols = lua_isnoneornil(L, 3) ? 1 : cs_check_size(L, 3, where, "cols");
     fill(random, (size_t)rows * cols, cs_push_matrix(L, rows, cols)->data);
     return 1;
 }
@@ -60,7 +62,8 @@ static int random_integer(lua_State *L) {
     lua_Integer low = check_whole(L, 2, "integer", "low"), high = check_whole(L, 3, "integer", "high");
     if (low > high) cs_raise(L, "integer: low is %lld, which is above high, %lld", low, high);
     uint64_t span = (uint64_t)high - (uint64_t)low + 1;
-    lua_pushinteger(L, (lua_Integer)((uint64_t)low + (span ? cs_random_below(random, span) : cs_random_bits(random))));
+    lua_pushinteger(
+        L, (lua_Integer)((uint64_t)low + (span ? cs_random_below(random, span) : cs_random_bits(random))));
     return 1;
 }
 

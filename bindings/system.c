@@ -4,7 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "bindings/error.h"
+#include "bindings/fields.h"
 #include "bindings/workspace.h"
 #include "core/clock.h"
 #include "core/cpu.h"
@@ -19,16 +19,11 @@ static int system_now(lua_State *L) {
 
 static int system_machine(lua_State *L) {
     lua_createtable(L, 0, 5);
-    lua_pushinteger(L, cs_core_count());
-    lua_setfield(L, -2, "cores");
-    lua_pushstring(L, cs_isa_name(cs_active_isa));
-    lua_setfield(L, -2, "kernels");
-    lua_pushstring(L, cs_blas_config());
-    lua_setfield(L, -2, "blas");
-    lua_pushstring(L, cs_blas_kernel());
-    lua_setfield(L, -2, "blas_kernel");
-    lua_pushinteger(L, cs_blas_threads());
-    lua_setfield(L, -2, "blas_threads");
+    cs_set_integer(L, "cores", cs_core_count());
+    cs_set_string(L, "kernels", cs_isa_name(cs_active_isa));
+    cs_set_string(L, "blas", cs_blas_config());
+    cs_set_string(L, "blas_kernel", cs_blas_kernel());
+    cs_set_integer(L, "blas_threads", cs_blas_threads());
     return 1;
 }
 
@@ -82,8 +77,12 @@ static int system_run(lua_State *L) {
 
 int luaopen_costate_native_system(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"now", system_now}, {"machine", system_machine}, {"terminal_width", system_terminal_width},
-        {"replace_file", system_replace_file}, {"run", system_run}, {NULL, NULL},
+        {"now", system_now},
+        {"machine", system_machine},
+        {"terminal_width", system_terminal_width},
+        {"replace_file", system_replace_file},
+        {"run", system_run},
+        {NULL, NULL},
     };
     luaL_newlib(L, functions);
     return 1;

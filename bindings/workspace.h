@@ -8,6 +8,6 @@
 /* The shared workspace, for routines that release all they take before they return. */
 cs_arena *cs_scratch(void);
 
-/* Pushes an arena for routines that leave results in it. It is freed when the binding returns or raises, so it
- * must stay in its stack slot until then. */
+/* Pushes an arena for routines that leave results in it. It is freed when the binding returns or raises, so
+ * it must stay in its stack slot until then. */
 cs_arena *cs_push_arena(lua_State *L);

@@ -9,9 +9,8 @@ local MOST_FRAMES = 12
 ---@return string
 local function message_of(failure)
     local metatable = getmetatable(failure)
-    if type(failure) == "string" or type(failure) == "number" or (type(metatable) == "table" and metatable.__tostring) then
-        return tostring(failure)
-    end
+    local prints_itself = type(metatable) == "table" and metatable.__tostring
+    if type(failure) == "string" or type(failure) == "number" or prints_itself then return tostring(failure) end
     return ("(error object is a %s value)"):format(type(failure))
 end
 

@@ -1,4 +1,5 @@
-/* Ctrl-C stops both Lua code and numerical loops. A second one, before the first is seen, ends the process. */
+/* Ctrl-C stops both Lua code and numerical loops. A second one, before the first is seen, ends the process.
+ */
 #include <lauxlib.h>
 #include <signal.h>
 

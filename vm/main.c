@@ -62,8 +62,10 @@ int main(int argc, char **argv) {
     lua_pushcfunction(L, run);
     lua_pushlightuserdata(L, argv);
     int exit_code = EXIT_FAILURE;
-    if (lua_pcall(L, 1, 1, 0) == LUA_OK) exit_code = (int)lua_tointeger(L, -1);
-    else fprintf(stderr, "costate: %s\n", lua_tostring(L, -1));
+    if (lua_pcall(L, 1, 1, 0) == LUA_OK)
+        exit_code = (int)lua_tointeger(L, -1);
+    else
+        fprintf(stderr, "costate: %s\n", lua_tostring(L, -1));
     lua_close(L);
     return exit_code;
 }

@@ -98,7 +98,9 @@ end
 function check.range(where, name, value)
     if type(value) ~= "table" or #value ~= 2 then check.mismatch(where, name, "a pair {low, high}", value) end
     local low, high = check.number(where, name .. "[1]", value[1]), check.number(where, name .. "[2]", value[2])
-    if low >= high then check.fail("%s: %s must be {low, high} with low < high, but is {%g, %g}", where, name, low, high) end
+    if low >= high then
+        check.fail("%s: %s must be {low, high} with low < high, but is {%g, %g}", where, name, low, high)
+    end
     return { low, high }
 end
 

@@ -3,6 +3,10 @@ local check = require "costate.check"
 
 local class = {}
 
+---Every result type by its name, so that a result can be rebuilt from bytes.
+---@type table<string, table>
+class.registry = {}
+
 ---Raises "no such field", with the nearest key of the given tables. Keys that are no names stay nil, so that
 ---generic code can probe a value.
 ---@param owner string
@@ -14,7 +18,7 @@ function class.missing(owner, key, ...)
     check.fail("%s has no field '%s'; %s", owner, key, suggest.hint(key, suggest.names(...)))
 end
 
----@generic T: table
+---@generic T
 ---@param name string
 ---@param module T
 ---@param call? function what calling the module does
@@ -53,6 +57,7 @@ function class.new(name, methods, lazy)
         return methods.describe and methods.describe(self) or name
     end
 
+    class.registry[name] = metatable
     return metatable
 end
 

@@ -1,0 +1,235 @@
+/* With U_t = e^{(t − ½) Xᵀ} and G_t = U_t⁻¹ B_t U_t, the second variation is
+ *     μ ∫ |B|² + |L B|² − 2μ ∬_{s<t} tr(Xᵀ G_t G_s),        L B = e^K U_1 (∫ G) U_1 Σ^½.
+ * Centring U on t = ½ halves the exponent of its condition number. */
+#include "critical/hessian.h"
+
+#include <float.h>
+#include <limits.h>
+#include <math.h>
+
+#include "critical/symmetry.h"
+#include "linalg/dense.h"
+#include "linalg/factor.h"
+#include "linalg/spectral.h"
+#include "solve/quadrature.h"
+
+/* L Lᵀ has d⁴ entries. Past this size the iteration does without it. */
+enum { LARGEST_PRECONDITIONED = 80, MOST_NODES = 4000 };
+
+/* A vector holds √w_i B_i for each node i, so that its norm is that of L². */
+typedef struct {
+    int d, size, nodes;
+    double mu;                      /* 0 at 0⁺ */
+    double *Xt, *roots, *integrals; /* √w, and the integration matrix times √(w_i / w_j) */
+    double *forward;                /* U at each node */
+    double *left, *right;           /* L B = left (∫ G) right */
+    double *gram;                   /* the Cholesky factor of μ + L Lᵀ, once it is needed */
+    double *G, *Z, *mean, *first, *second, *projected;
+} hessian;
+
+/* Enough nodes for the fastest rotation and growth in an eigenfunction; the convergence is then spectral. */
+static cs_status count_nodes(cs_arena *arena, int d, const double *X, int wanted, int *nodes) {
+    CS_ARENA_SCOPE(arena);
+    double *copy = cs_arena_doubles(arena, (size_t)d * d), *real = cs_arena_doubles(arena, d);
+    double *imaginary = cs_arena_doubles(arena, d);
+    if (arena->exhausted) return CS_ENOMEM;
+    cs_copy((size_t)d * d, X, copy);
+    CS_TRY(cs_eigenvalues(arena, d, copy, real, imaginary));
+    double lowest = real[0], highest = real[0];
+    for (int i = 1; i < d; i++) lowest = fmin(lowest, real[i]), highest = fmax(highest, real[i]);
+    CS_TRY(cs_svd(arena, d, d, X, NULL, real, NULL));
+    double harmonics = (double)wanted / (d > 1 ? d - 1 : 1);
+    double count = 10 + fmax(1.1 * real[0] + 1.0 * (highest - lowest), 2 * harmonics) + harmonics;
+    if (count > MOST_NODES || count * d * d > INT_MAX) return CS_ENOMEM;
+    *nodes = (int)count;
+    return CS_OK;
+}
+
+static cs_status flow_for(cs_arena *arena, const hessian *h, double time, double *out) {
+    cs_combine(h->size, time, h->Xt, 0, h->Xt, h->first);
+    return cs_expm(arena, h->d, h->first, out);
+}
+
+static cs_status build_endpoint_map(cs_arena *arena, const cs_problem *problem, const double *X, hessian *h) {
+    int d = h->d;
+    if (h->mu == 0) { /* only the null space of L matters */
+        cs_identity(d, h->left);
+        cs_identity(d, h->right);
+        return CS_OK;
+    }
+    CS_TRY(flow_for(arena, h, 0.5, h->mean));
+    cs_combine(h->size, 1, X, -1, h->Xt, h->first);
+    CS_TRY(cs_expm(arena, d, h->first, h->second));
+    cs_multiply(d, h->second, h->mean, h->left);
+    cs_copy(h->size, problem->Sigma, h->second);
+    CS_TRY(cs_cholesky(d, h->second));
+    for (int j = 1; j < d; j++) cs_zero(j, h->second + j * d);
+    cs_multiply(d, h->mean, h->second, h->right);
+    return CS_OK;
+}
+
+static cs_status build(cs_arena *arena, const cs_problem *problem, const double *X, int nodes, hessian *h) {
+    int d = problem->d;
+    *h = (hessian){.d = d, .size = d * d, .nodes = nodes, .mu = cs_unit_time_lambda(problem)};
+    double **matrices[] = {&h->Xt, &h->left, &h->right, &h->mean, &h->first, &h->second};
+    double **paths[] = {&h->forward, &h->G, &h->Z, &h->projected};
+    for (size_t i = 0; i < sizeof matrices / sizeof *matrices; i++)
+        *matrices[i] = cs_arena_doubles(arena, h->size);
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
+        *paths[i] = cs_arena_doubles(arena, (size_t)h->size * nodes);
+    double *times = cs_arena_doubles(arena, nodes);
+    h->roots = cs_arena_doubles(arena, nodes);
+    h->integrals = cs_arena_doubles(arena, (size_t)nodes * nodes);
+    if (arena->exhausted) return CS_ENOMEM;
+
+    cs_gauss_rule(nodes, times, h->roots);
+    CS_TRY(cs_gauss_integrals(arena, nodes, times, h->roots, h->integrals));
+    for (int i = 0; i < nodes; i++) h->roots[i] = sqrt(h->roots[i]);
+    for (int j = 0; j < nodes; j++)
+        for (int i = 0; i < nodes; i++) h->integrals[i + j * nodes] *= h->roots[i] / h->roots[j];
+    cs_transpose(d, d, X, h->Xt);
+    for (int i = 0; i < nodes; i++)
+        CS_TRY(flow_for(arena, h, times[i] - 0.5, h->forward + (size_t)i * h->size));
+    return build_endpoint_map(arena, problem, X, h);
+}
+
+static const double *forward(const hessian *h, int node) { return h->forward + (size_t)node * h->size; }
+
+/* The nodes are symmetric about ½. */
+static const double *backward(const hessian *h, int node) { return forward(h, h->nodes - 1 - node); }
+
+/* Leaves √w_i G_i in h->G and ∫ G in h->mean, and writes out = L v. */
+static void apply_endpoint(const hessian *h, const double *v, double *out) {
+    for (int i = 0; i < h->nodes; i++) {
+        cs_multiply(h->d, backward(h, i), v + (size_t)i * h->size, h->first);
+        cs_multiply(h->d, h->first, forward(h, i), h->G + (size_t)i * h->size);
+    }
+    cs_gemm(CS_NN, h->size, 1, h->nodes, 1, h->G, h->roots, 0, h->mean);
+    cs_multiply(h->d, h->left, h->mean, h->first);
+    cs_multiply(h->d, h->first, h->right, out);
+}
+
+/* y = (leftᵀ y rightᵀ)ᵀ: the first step of Lᵀ y, in the transposed form that pull_back takes. */
+static void begin_adjoint(const hessian *h, double *y) {
+    cs_gemm(CS_NT, h->d, h->d, h->d, 1, h->right, y, 0, h->first);
+    cs_multiply(h->d, h->first, h->left, y);
+}
+
+/* out_i = factor · v_i + (U_i Z_i U_i⁻¹)ᵀ, with Z from h->Z. out may be v. */
+static void pull_back(const hessian *h, double factor, const double *v, double *out) {
+    int d = h->d;
+    for (int node = 0; node < h->nodes; node++, v += h->size, out += h->size) {
+        cs_multiply(d, forward(h, node), h->Z + (size_t)node * h->size, h->first);
+        cs_multiply(d, h->first, backward(h, node), h->second);
+        for (int j = 0; j < d; j++)
+            for (int i = 0; i < d; i++) out[i + j * d] = factor * v[i + j * d] + h->second[j + i * d];
+    }
+}
+
+/* out = (weight (I + V) + data_weight Lᵀ L) v, where V is the double integral. */
+static void apply_terms(const hessian *h, double weight, double data_weight, const double *v, double *out) {
+    int d = h->d, size = h->size, nodes = h->nodes;
+    apply_endpoint(h, v, h->second);
+    begin_adjoint(h, h->second);
+    cs_gemm(CS_NN, d, d, d, -weight, h->Xt, h->mean, data_weight, h->second);
+
+    /* Z_i = √w_i second + weight [Xᵀ, √w_i ∫₀^{t_i} G] */
+    cs_gemm(CS_NT, size, nodes, nodes, weight, h->G, h->integrals, 0, h->Z);
+    for (int i = 0; i < nodes; i++) cs_multiply(d, h->Z + (size_t)i * size, h->Xt, h->G + (size_t)i * size);
+    cs_gemm(CS_NN, d, d * nodes, d, 1, h->Xt, h->Z, -1, h->G);
+    cs_gemm(CS_NT, size, nodes, 1, 1, h->second, h->roots, 1, h->G);
+    cs_copy((size_t)size * nodes, h->G, h->Z);
+    pull_back(h, weight, v, out);
+}
+
+/* L Lᵀ = Σ w_i (right_iᵀ right_i) ⊗ (left_i left_iᵀ), where left_i = left U_i⁻¹ and right_i = U_i right. */
+static cs_status factor_gram(cs_arena *arena, hessian *h) {
+    int d = h->d, size = h->size;
+    if (!(h->gram = cs_arena_doubles(arena, (size_t)size * size))) return CS_ENOMEM;
+    double *lefts = h->G, *rights = h->Z;
+    for (int i = 0; i < h->nodes; i++) {
+        cs_multiply(d, h->left, backward(h, i), h->first);
+        cs_gemm(CS_NT, d, d, d, h->roots[i] * h->roots[i], h->first, h->first, 0, lefts + (size_t)i * size);
+        cs_multiply(d, forward(h, i), h->right, h->first);
+        cs_gemm(CS_TN, d, d, d, 1, h->first, h->first, 0, rights + (size_t)i * size);
+    }
+    for (int block = 0; block < size; block++) {
+        CS_TRY(cs_poll_cancel());
+        cs_gemm_strided(CS_NT, size, 1, h->nodes, 1, lefts, size, rights + block, size, 0, h->first, size);
+        double *corner = h->gram + (size_t)(block % d) * d + (size_t)(block / d) * d * size;
+        for (int j = 0; j < d; j++) cs_copy(d, h->first + j * d, corner + (size_t)j * size);
+    }
+    double rounding = DBL_EPSILON * cs_trace(size, h->gram);
+    cs_add_identity(size, h->mu > 0 ? fmax(h->mu, 100 * rounding) : rounding / size, h->gram);
+    return cs_cholesky(size, h->gram);
+}
+
+/* v −= Lᵀ (μ + L Lᵀ)⁻¹ L v. That is μ (μ + Lᵀ L)⁻¹ v, or at 0⁺ the projection on the null space of L. */
+static cs_status soften(void *context, cs_arena *arena, double *v) {
+    (void)arena;
+    const hessian *h = context;
+    apply_endpoint(h, v, h->second);
+    cs_cholesky_solve(h->size, h->gram, 1, h->second);
+    begin_adjoint(h, h->second);
+    cs_gemm(CS_NT, h->size, h->nodes, 1, -1, h->second, h->roots, 0, h->Z);
+    pull_back(h, 1, v, v);
+    return CS_OK;
+}
+
+static cs_status apply_hessian(void *context, cs_arena *arena, const double *v, double *out) {
+    (void)arena;
+    const hessian *h = context;
+    apply_terms(h, h->mu, 1, v, out);
+    return CS_OK;
+}
+
+/* The paths that miss R get the eigenvalue 2, above every one of interest: those gather at 1. */
+static cs_status apply_limit(void *context, cs_arena *arena, const double *v, double *out) {
+    const hessian *h = context;
+    size_t length = (size_t)h->size * h->nodes;
+    cs_copy(length, v, h->projected);
+    CS_TRY(soften(context, arena, h->projected));
+    apply_terms(h, 1, 0, h->projected, out);
+    CS_TRY(soften(context, arena, out));
+    for (size_t i = 0; i < length; i++) out[i] += 2 * (v[i] - h->projected[i]);
+    return CS_OK;
+}
+
+cs_status cs_point_stability(cs_arena *arena, const cs_problem *problem, const double *X,
+                             const cs_stability_options *options, cs_stability *stability) {
+    hessian h;
+    CS_TRY(count_nodes(arena, problem->d, X, options->wanted, &stability->nodes));
+    CS_TRY(build(arena, problem, X, stability->nodes += options->extra_nodes, &h));
+    cs_symmetric_operator op = {h.size * h.nodes, &h, h.mu > 0 ? apply_hessian : apply_limit, NULL};
+    if (h.mu > 0 && op.size > CS_LARGEST_DENSE_SPECTRUM && h.d <= LARGEST_PRECONDITIONED)
+        op.precondition = soften;
+    if (h.mu == 0 || op.precondition) CS_TRY(factor_gram(arena, &h));
+
+    double unit = h.mu > 0 ? h.mu : 1;
+    double stiffness = cs_dot(h.size, h.left, h.left) * cs_dot(h.size, h.right, h.right) / h.size;
+    cs_spectrum_options request = {.wanted = options->wanted,
+                                   .zero = 1e-7 * unit + 100 * DBL_EPSILON * stiffness,
+                                   .tolerance = 3e-7 * fmin(unit, sqrt(unit)),
+                                   .want_vectors = options->want_directions,
+                                   .progress = options->progress};
+    CS_TRY(cs_lowest_spectrum(arena, &op, &request, &stability->spectrum));
+    double *B = stability->spectrum.vectors;
+    for (int i = 0; B && i < stability->spectrum.count * h.nodes; i++, B += h.size)
+        cs_scale(h.size, 1 / h.roots[i % h.nodes], B);
+    return CS_OK;
+}
+
+cs_status cs_direction_at(cs_arena *arena, int d, const double *X, int nodes, const double *vector, double t,
+                          double *out) {
+    CS_ARENA_SCOPE(arena);
+    size_t size = (size_t)d * d;
+    double *times = cs_arena_doubles(arena, nodes), *weights = cs_arena_doubles(arena, nodes);
+    double *interpolants = cs_arena_doubles(arena, nodes), *K = cs_arena_doubles(arena, size);
+    if (arena->exhausted) return CS_ENOMEM;
+    cs_gauss_rule(nodes, times, weights);
+    cs_gauss_interpolants(nodes, times, weights, t, interpolants);
+    cs_gemm(CS_NN, d * d, 1, nodes, 1, vector, interpolants, 0, out);
+    cs_transpose(d, d, X, K);
+    cs_combine(size, t, X, -t, K, K);
+    return cs_rotate(arena, d, K, out, out);
+}
