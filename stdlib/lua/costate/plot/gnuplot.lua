@@ -1,0 +1,63 @@
+-- Runs gnuplot on a script, and quotes text for it.
+local check = require "costate.check"
+local system = require "costate.native.system"
+
+local gnuplot = {}
+
+---The only way in which users' text enters a script. gnuplot runs backticks and expands macros before it reads a
+---string, so every byte goes as an octal escape. Follow the result with `noenhanced`.
+---@param text string
+---@return string
+function gnuplot.quote(text)
+    local escaped = text:gsub("[\0-\9\11-\31]", " ")
+        -- gnuplot reads \U+03BB and, in SVG, &#x3BB; as a code point. An invisible word joiner stops that.
+        :gsub("\\U%+", "\\\u{2060}U+"):gsub("&#", "&\u{2060}#")
+        :gsub(".", function(byte) return ("\\%03o"):format(byte:byte()) end)
+    return '"' .. escaped .. '"'
+end
+
+local FONT, POINTS = "DejaVu Sans", 9
+
+-- Each makes a font point and a line width of 1 the same size on paper.
+local TERMINALS = {
+    png = function(width, height, dpi)
+        return ("pngcairo size %.0f,%.0f fontscale %g linewidth %g pointscale %g dashlength %g")
+            :format(width * dpi, height * dpi, dpi / 96, dpi / 96, dpi / 96, 2.4)
+    end,
+    pdf = function(width, height)
+        return ("pdfcairo size %gin,%gin fontscale 0.75 linewidth 0.75 pointscale 0.75 dashlength 2.4")
+            :format(width, height)
+    end,
+    svg = function(width, height)
+        return ("svg size %.0f,%.0f fontscale %g dashlength 1.1"):format(width * 96, height * 96, 96 / 72)
+    end,
+}
+
+---@param format string
+---@return boolean
+function gnuplot.supports(format)
+    return TERMINALS[format] ~= nil
+end
+
+---@param where string
+---@param commands string
+---@param format "png"|"pdf"|"svg"
+---@param size {width: number, height: number, dpi: number} in inches
+---@return string bytes
+function gnuplot.render(where, commands, format, size)
+    local script = ('set encoding utf8\nset terminal %s enhanced rounded background "white" font "%s,%d"\n%s\n')
+        :format(TERMINALS[format](size.width, size.height, size.dpi), FONT, POINTS, commands)
+    -- -d leaves out the user's start-up file, so that a figure is the same everywhere.
+    local exit_code, output, complaints = system.run(script, "gnuplot", "-d")
+    if not exit_code then
+        check.fail("%s: cannot run gnuplot (%s); on Debian or Ubuntu, install the package gnuplot-nox", where, output)
+    end
+    if exit_code ~= 0 or output == "" then
+        check.fail("%s: gnuplot failed: %s", where, complaints:match("line %d+: ([^\n]*)%s*$") or complaints)
+    end
+    if format ~= "svg" then return output end
+    -- Viewers would blur the cells of a heat map.
+    return (output:gsub("<image ", "<image image-rendering='optimizeSpeed' style='image-rendering:pixelated' "))
+end
+
+return gnuplot
