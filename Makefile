@@ -36,7 +36,7 @@ dependencies:
 	@scripts/setup --check build
 
 $(BUILD)/costate: $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+	@echo "LD $@"; $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 $(BUILD)/obj/%.o: %.c | dependencies
 	@mkdir -p $(@D)
@@ -74,7 +74,8 @@ lint:
 	@JOBS=$(JOBS) scripts/lint $(LANGUAGE) $(INCLUDES) -DCS_ISA=portable
 
 format:
-	clang-format -i $(shell find vm bindings stdlib tests -name '*.[ch]')
+	@scripts/setup lint
+	@clang-format -i $(shell find vm bindings stdlib tests -name '*.[ch]')
 
 bench:
 	@scripts/setup build plot test bench
