@@ -117,14 +117,15 @@ cs_matrix *cs_check_shape(lua_State *L, int index, const char *where, const char
 }
 
 void cs_check_finite(lua_State *L, const cs_matrix *matrix, const char *where, const char *name) {
-    size_t at = cs_find_nonfinite(cs_matrix_size(matrix), matrix->data);
-    size_t rows = matrix->rows;
-    if (rows == 0 || at == cs_matrix_size(matrix)) return;
-    const char *what = isnan(matrix->data[at]) ? "NaN (a missing value)"
-                       : matrix->data[at] > 0  ? "Inf"
-                                               : "-Inf";
-    cs_raise(L, "%s: %s must be finite, but has %s at row %zu, column %zu", where, name, what, at % rows + 1,
-             at / rows + 1);
+    if (cs_finite(cs_matrix_size(matrix), matrix->data)) return;
+    for (int col = 0; col < matrix->cols; col++) {
+        const double *column = matrix->data + (size_t)col * matrix->rows;
+        int row = (int)cs_find_nonfinite(matrix->rows, column);
+        if (row == matrix->rows) continue;
+        const char *what = isnan(column[row]) ? "NaN (a missing value)" : column[row] > 0 ? "Inf" : "-Inf";
+        cs_raise(L, "%s: %s must be finite, but has %s at row %d, column %d", where, name, what, row + 1,
+                 col + 1);
+    }
 }
 
 /* convert(where, name, value) */
