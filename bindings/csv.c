@@ -1,0 +1,35 @@
+/* The cells of a CSV file, for tables of results. */
+#include <csv.h>
+#include <lauxlib.h>
+
+#include "io/decimal.h"
+#include "io/formula.h"
+
+static int cell_from_number(lua_State *L) {
+    char text[CS_DECIMAL_SIZE];
+    lua_pushlstring(L, text, cs_format_decimal(luaL_checknumber(L, 1), text));
+    return 1;
+}
+
+static int cell_from_text(lua_State *L) {
+    cs_bytes text;
+    text.data = luaL_checklstring(L, 1, &text.size);
+    lua_settop(L, 1);
+    if (cs_needs_apostrophe(text)) {
+        lua_pushliteral(L, "'");
+        lua_insert(L, 1);
+        lua_concat(L, 2);
+        text.data = lua_tolstring(L, 1, &text.size);
+    }
+    luaL_Buffer cell;
+    size_t room = 2 * text.size + 2;
+    luaL_pushresultsize(&cell, csv_write(luaL_buffinitsize(L, &cell, room), room, text.data, text.size));
+    return 1;
+}
+
+int luaopen_costate_native_csv(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"number", cell_from_number}, {"text", cell_from_text}, {NULL, NULL}};
+    luaL_newlib(L, functions);
+    return 1;
+}
