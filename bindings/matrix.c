@@ -3,29 +3,47 @@
 
 #include <limits.h>
 #include <math.h>
+#include <stdint.h>
+#include <sys/mman.h>
 
 #include "bindings/error.h"
+#include "bindings/row.h"
 #include "core/arena.h"
 #include "linalg/dense.h"
 
-const char cs_matrix_tag;
+const char cs_matrix_tag[2];
+
+static void check_fits(lua_State *L, double rows, double cols) {
+    double bytes = rows * cols * sizeof(double);
+    if (!cs_fits_in_memory(bytes))
+        cs_raise(L, "a %.0fx%.0f matrix needs %.3g GB, more memory than this machine has", rows, cols,
+                 bytes / 1e9);
+    if (rows * cols > INT_MAX || rows > INT_MAX || cols > INT_MAX)
+        cs_raise(L, "a %.0fx%.0f matrix is past the limit of %d entries", rows, cols, INT_MAX);
+}
+
+/* Huge pages spare a large matrix most of its page faults. */
+static void ask_for_huge_pages(char *block, size_t bytes) {
+    enum { HUGE_PAGE = 2 << 20 };
+    size_t skipped = -(uintptr_t)block % HUGE_PAGE;
+    madvise(block + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
 
 cs_matrix *cs_push_matrix(lua_State *L, int rows, int cols) {
-    enum { SURELY_FITS = 1 << 20 };
+    enum { LARGE = 1 << 19 };
     size_t size = (size_t)rows * cols;
-    if (size > SURELY_FITS) {
-        double bytes = (double)size * sizeof(double);
-        if (!cs_fits_in_memory(bytes))
-            cs_raise(L, "a %dx%d matrix needs %.3g GB, more memory than this machine has", rows, cols,
-                     bytes / 1e9);
-        if (size > INT_MAX)
-            cs_raise(L, "a %dx%d matrix is past the limit of %d entries", rows, cols, INT_MAX);
-    }
+    if (size > LARGE) check_fits(L, rows, cols);
     cs_matrix *matrix = lua_newuserdatauv(L, sizeof *matrix + size * sizeof(double), 0);
-    *matrix = (cs_matrix){&cs_matrix_tag, rows, cols};
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &cs_matrix_tag);
+    if (size > LARGE) ask_for_huge_pages((char *)matrix, size * sizeof(double));
+    *matrix = (cs_matrix){cs_matrix_tag, rows, cols};
+    lua_rawgetp(L, LUA_REGISTRYINDEX, cs_matrix_tag);
     lua_setmetatable(L, -2);
     return matrix;
+}
+
+cs_matrix *cs_push_sized(lua_State *L, double rows, double cols) {
+    check_fits(L, rows, cols);
+    return cs_push_matrix(L, (int)rows, (int)cols);
 }
 
 cs_matrix *cs_push_copy(lua_State *L, int rows, int cols, const double *data) {
@@ -48,12 +66,15 @@ static int list_length(lua_State *L, int index, const char *where, const char *n
 }
 
 static double pop_entry(lua_State *L, int row, int col, const char *where, const char *name) {
-    if (lua_type(L, -1) != LUA_TNUMBER) {
+    double value;
+    if (!cs_to_number(L, -1, &value)) {
         int entry = lua_gettop(L);
         cs_raise_mismatch(L, entry, where,
-                          lua_pushfstring(L, "row %d, column %d of %s", row + 1, col + 1, name), "a number");
+                          lua_pushfstring(L, "row %d, column %d of %s", row + 1, col + 1, name),
+                          cs_to_matrix(L, entry) || cs_to_row(L, entry)
+                              ? "a number (matrix.hcat, vcat and block join matrices)"
+                              : "a number");
     }
-    double value = lua_tonumber(L, -1);
     lua_pop(L, 1);
     return value;
 }
@@ -92,8 +113,11 @@ cs_matrix *cs_check_matrix(lua_State *L, int index, const char *where, const cha
     cs_matrix *matrix = cs_to_matrix(L, index);
     if (matrix) return matrix;
     index = lua_absindex(L, index);
-    if (lua_type(L, index) == LUA_TNUMBER)
-        matrix = cs_push_copy(L, 1, 1, &(double){lua_tonumber(L, index)});
+    double number;
+    if (cs_to_number(L, index, &number))
+        matrix = cs_push_copy(L, 1, 1, &number);
+    else if (cs_to_row(L, index))
+        matrix = cs_push_row_copy(L, cs_to_row(L, index));
     else if (lua_istable(L, index))
         matrix = push_from_table(L, index, where, name);
     else
@@ -128,10 +152,35 @@ void cs_check_finite(lua_State *L, const cs_matrix *matrix, const char *where, c
     }
 }
 
+void cs_check_present(lua_State *L, const cs_matrix *matrix, const char *where, const char *name,
+                      const char *advice) {
+    size_t size = cs_matrix_size(matrix);
+    for (int i = (int)cs_find_nonfinite(size, matrix->data); i < (int)size; i++)
+        if (isnan(matrix->data[i]))
+            cs_raise(L, "%s: %s has NaN (a missing value) at row %d, column %d%s", where, name,
+                     i % matrix->rows + 1, i / matrix->rows + 1, advice);
+}
+
+cs_matrix *cs_check_finite_matrix(lua_State *L, int index, const char *where, const char *name) {
+    cs_matrix *matrix = cs_check_matrix(L, index, where, name);
+    cs_check_finite(L, matrix, where, name);
+    return matrix;
+}
+
+cs_matrix *cs_check_finite_square(lua_State *L, int index, const char *where, const char *name) {
+    cs_check_square(L, index, where, name);
+    return cs_check_finite_matrix(L, index, where, name);
+}
+
+/* Leaves argument 3 on top, as a plain matrix: the library's Lua reads its entries as numbers. */
+static void return_numbers(lua_State *L, const cs_matrix *matrix) {
+    lua_settop(L, 3);
+    if (cs_is_mask(matrix)) cs_push_copy(L, matrix->rows, matrix->cols, matrix->data);
+}
+
 /* convert(where, name, value) */
 static int matrix_convert(lua_State *L) {
-    cs_check_matrix(L, 3, luaL_checkstring(L, 1), luaL_checkstring(L, 2));
-    lua_settop(L, 3);
+    return_numbers(L, cs_check_matrix(L, 3, luaL_checkstring(L, 1), luaL_checkstring(L, 2)));
     return 1;
 }
 
@@ -143,7 +192,7 @@ static int matrix_check(lua_State *L) {
                                   : cs_check_shape(L, 3, where, name, cs_check_size(L, 4, where, "rows"),
                                                    cs_check_size(L, 5, where, "cols"));
     cs_check_finite(L, matrix, where, name);
-    lua_settop(L, 3);
+    return_numbers(L, matrix);
     lua_pushinteger(L, matrix->rows);
     lua_pushinteger(L, matrix->cols);
     return 3;
@@ -154,14 +203,23 @@ static int matrix_is(lua_State *L) {
     return 1;
 }
 
+static int matrix_is_mask(lua_State *L) {
+    const cs_matrix *matrix = cs_to_matrix(L, 1);
+    lua_pushboolean(L, matrix && cs_is_mask(matrix));
+    return 1;
+}
+
 /* Also returns the metatable, which stdlib/lua/costate/matrix fills. */
 int luaopen_costate_native_matrix(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"convert", matrix_convert}, {"check", matrix_check}, {"is", matrix_is}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"convert", matrix_convert},
+                                         {"check", matrix_check},
+                                         {"is", matrix_is},
+                                         {"is_mask", matrix_is_mask},
+                                         {NULL, NULL}};
     luaL_newlib(L, functions);
     luaL_newmetatable(L, "matrix");
     lua_pushvalue(L, -1);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &cs_matrix_tag);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, cs_matrix_tag);
     lua_setfield(L, -2, "metatable");
     return 1;
 }

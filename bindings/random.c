@@ -2,6 +2,9 @@
 
 #include "bindings/error.h"
 #include "bindings/matrix.h"
+#include "bindings/selection.h"
+#include "bindings/workspace.h"
+#include "linalg/qr.h"
 
 static const char type_name[] = "random stream";
 
@@ -16,22 +19,24 @@ void cs_push_random(lua_State *L, cs_random random) {
     luaL_setmetatable(L, type_name);
 }
 
-static lua_Integer check_whole(lua_State *L, int index, const char *where, const char *name) {
-    int is_whole = 0;
-    lua_Integer value = lua_type(L, index) == LUA_TNUMBER ? lua_tointegerx(L, index, &is_whole) : 0;
-    if (!is_whole) cs_raise_mismatch(L, index, where, name, "a whole number");
-    return value;
-}
-
 static int random_new(lua_State *L) {
-    cs_push_random(L, cs_random_new(check_whole(L, 1, "random.new", "seed"), 0));
+    cs_push_random(L, cs_random_new(cs_check_whole(L, 1, "random.new", "seed"), 0));
     return 1;
 }
 
 static int random_split(lua_State *L) {
     cs_push_random(
-        L, cs_random_split(cs_check_random(L, 1, "split", "self"), check_whole(L, 2, "split", "index")));
+        L, cs_random_split(cs_check_random(L, 1, "split", "self"), cs_check_whole(L, 2, "split", "index")));
     return 1;
+}
+
+/* Arguments `index` and the next are the size; one alone means a column. */
+static cs_matrix *push_draws_matrix(lua_State *L, int index, const char *where) {
+    if (lua_gettop(L) > index + 1)
+        cs_raise(L, "%s: a size is rows and cols, but more arguments follow them", where);
+    int rows = cs_check_size(L, index, where, "rows");
+    return cs_push_matrix(L, rows,
+                          lua_isnoneornil(L, index + 1) ? 1 : cs_check_size(L, index + 1, where, "cols"));
 }
 
 /* No size gives a number, one a column, and two a matrix. */
@@ -43,34 +48,67 @@ static int push_draws(lua_State *L, const char *where, void (*fill)(cs_random *,
         lua_pushnumber(L, value);
         return 1;
     }
-    int rows = cs_check_size(L, 2, where, "rows"),
-        cols = lua_isnoneornil(L, 3) ? 1 : cs_check_size(L, 3, where, "cols");
-    fill(random, (size_t)rows * cols, cs_push_matrix(L, rows, cols)->data);
+    cs_matrix *draws = push_draws_matrix(L, 2, where);
+    fill(random, cs_matrix_size(draws), draws->data);
     return 1;
 }
 
-static void fill_uniform(cs_random *random, size_t count, double *out) {
-    for (size_t i = 0; i < count; i++) out[i] = cs_random_uniform(random);
-}
-
-static int random_uniform(lua_State *L) { return push_draws(L, "uniform", fill_uniform); }
+static int random_uniform(lua_State *L) { return push_draws(L, "uniform", cs_random_uniforms); }
 
 static int random_normal(lua_State *L) { return push_draws(L, "normal", cs_random_normal); }
 
-static int random_integer(lua_State *L) {
-    cs_random *random = cs_check_random(L, 1, "integer", "self");
-    lua_Integer low = check_whole(L, 2, "integer", "low"), high = check_whole(L, 3, "integer", "high");
-    if (low > high) cs_raise(L, "integer: low is %lld, which is above high, %lld", low, high);
+static lua_Integer draw_whole(cs_random *random, lua_Integer low, lua_Integer high) {
     uint64_t span = (uint64_t)high - (uint64_t)low + 1;
-    lua_pushinteger(
-        L, (lua_Integer)((uint64_t)low + (span ? cs_random_below(random, span) : cs_random_bits(random))));
+    return (lua_Integer)((uint64_t)low + (span ? cs_random_below(random, span) : cs_random_bits(random)));
+}
+
+static int random_integer(lua_State *L) {
+    const char *where = "integer";
+    cs_random *random = cs_check_random(L, 1, where, "self");
+    lua_Integer low = cs_check_whole(L, 2, where, "low"), high = cs_check_whole(L, 3, where, "high");
+    if (low > high) cs_raise(L, "integer: low is %lld, which is above high, %lld", low, high);
+    if (lua_isnoneornil(L, 4)) {
+        lua_pushinteger(L, draw_whole(random, low, high));
+        return 1;
+    }
+    if (low < -(1LL << 53) || high > 1LL << 53)
+        cs_raise(L, "integer: a matrix holds whole numbers only up to 2^53");
+    cs_matrix *draws = push_draws_matrix(L, 4, where);
+    for (size_t i = 0; i < cs_matrix_size(draws); i++) draws->data[i] = (double)draw_whole(random, low, high);
+    return 1;
+}
+
+static int random_permutation(lua_State *L) {
+    cs_random *random = cs_check_random(L, 1, "permutation", "self");
+    int count = cs_check_size(L, 2, "permutation", "count");
+    int *order = lua_newuserdatauv(L, count * sizeof *order, 0);
+    double *out = cs_push_matrix(L, count, 1)->data;
+    cs_random_permutation(random, count, order);
+    for (int i = 0; i < count; i++) out[i] = order[i] + 1;
+    return 1;
+}
+
+static int random_orthogonal(lua_State *L) {
+    const char *where = "orthogonal";
+    cs_random *random = cs_check_random(L, 1, where, "self");
+    int rows = cs_check_size(L, 2, where, "rows");
+    int cols = lua_isnoneornil(L, 3) ? rows : cs_check_size(L, 3, where, "cols");
+    cs_check_status(
+        L, where,
+        cs_random_orthogonal(cs_scratch(), random, rows, cols, cs_push_matrix(L, rows, cols)->data));
     return 1;
 }
 
 int luaopen_costate_native_random(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"new", random_new},       {"split", random_split},     {"uniform", random_uniform},
-        {"normal", random_normal}, {"integer", random_integer}, {NULL, NULL},
+        {"new", random_new},
+        {"split", random_split},
+        {"uniform", random_uniform},
+        {"normal", random_normal},
+        {"integer", random_integer},
+        {"permutation", random_permutation},
+        {"orthogonal", random_orthogonal},
+        {NULL, NULL},
     };
     luaL_newlib(L, functions);
     luaL_newmetatable(L, type_name);

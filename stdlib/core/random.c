@@ -8,7 +8,7 @@
 /* The counter's last word keeps a stream's values apart from its children's keys. */
 enum { FOR_VALUES, FOR_CHILDREN };
 
-static philox4x64_ctr_t encrypt(const cs_random *random, uint64_t counter, uint64_t purpose) {
+static inline philox4x64_ctr_t encrypt(const cs_random *random, uint64_t counter, uint64_t purpose) {
     philox4x64_ctr_t plain = {{counter, 0, 0, purpose}};
     philox4x64_key_t key = {{random->seed, random->stream}};
     return philox4x64(plain, key);
@@ -29,13 +29,34 @@ uint64_t cs_random_bits(cs_random *random) {
 }
 
 uint64_t cs_random_below(cs_random *random, uint64_t bound) {
-    uint64_t biased = -bound % bound, bits;
+    uint64_t bits;
     do bits = cs_random_bits(random);
-    while (bits < biased);
+    while (bits < bound && bits < -bound % bound); /* the first test nearly always saves the division */
     return bits % bound;
 }
 
-double cs_random_uniform(cs_random *random) { return (double)(cs_random_bits(random) >> 11) * 0x1p-53; }
+static double to_uniform(uint64_t bits) { return (double)(bits >> 11) * 0x1p-53; }
+
+double cs_random_uniform(cs_random *random) { return to_uniform(cs_random_bits(random)); }
+
+void cs_random_uniforms(cs_random *random, size_t count, double *out) {
+    size_t i = 0;
+    while (i < count && random->unread > 0) out[i++] = cs_random_uniform(random);
+    for (; i + 4 <= count; i += 4) {
+        philox4x64_ctr_t block = encrypt(random, random->counter++, FOR_VALUES);
+        for (int k = 0; k < 4; k++) out[i + k] = to_uniform(block.v[k]);
+    }
+    while (i < count) out[i++] = cs_random_uniform(random);
+}
+
+void cs_random_permutation(cs_random *random, int count, int *out) {
+    for (int i = 0; i < count; i++) {
+        uint64_t other = cs_random_below(random, i + 1);
+        out[i] = i;
+        out[i] = out[other];
+        out[other] = i;
+    }
+}
 
 /* Marsaglia and Tsang's ziggurat: layers of equal area under exp(−x²/2), the lowest holding the tail. */
 enum { LAYERS = 256 };

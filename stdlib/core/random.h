@@ -26,5 +26,11 @@ uint64_t cs_random_below(cs_random *random, uint64_t bound);
 /* Uniform on [0, 1). */
 double cs_random_uniform(cs_random *random);
 
+/* Fills out with values uniform on [0, 1): the same as `count` calls of cs_random_uniform. */
+void cs_random_uniforms(cs_random *random, size_t count, double *out);
+
+/* Fills out with 0 … count − 1 in a uniformly random order. */
+void cs_random_permutation(cs_random *random, int count, int *out);
+
 /* Fills out with standard normal values. */
 void cs_random_normal(cs_random *random, size_t count, double *out);

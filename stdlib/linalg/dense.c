@@ -47,6 +47,25 @@ void cs_multiply(int n, const double *a, const double *b, double *c) {
         cs_gemm(CS_NN, n, n, n, 1, a, b, 0, c);
 }
 
+void cs_gram(bool transposed, int n, int k, double alpha, const double *a, double *c) {
+    if ((double)n * n * k <= LARGEST_OWN_VOLUME)
+        cs_gemm(transposed ? CS_TN : CS_NT, n, n, k, alpha, a, a, 0, c);
+    else
+        cblas_dsyrk(CblasColMajor, CblasLower, transposed ? CblasTrans : CblasNoTrans, n, k, alpha, a,
+                    transposed ? k : n, 0, c, n);
+    for (size_t j = 0; j < (size_t)n; j++)
+        for (size_t i = 0; i < j; i++) c[i + j * n] = c[j + i * n];
+}
+
+void cs_copy_block(int rows, int cols, const double *a, size_t lda, double *out, size_t ldout) {
+    if (lda == (size_t)rows && ldout == lda)
+        cs_copy(lda * cols, a, out);
+    else if (rows == 1)
+        for (int j = 0; j < cols; j++) out[j * ldout] = a[j * lda];
+    else
+        for (int j = 0; j < cols; j++) cs_copy(rows, a + j * lda, out + j * ldout);
+}
+
 void cs_transpose(int rows, int cols, const double *a, double *out) {
     enum { BLOCK = 8 }; /* one cache line of a's column */
     for (int first = 0; first < rows; first += BLOCK) {

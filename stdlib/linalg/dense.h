@@ -22,6 +22,12 @@ static inline void cs_gemm(cs_transposes transposes, int m, int n, int k, double
 /* c = a b, all n × n. */
 void cs_multiply(int n, const double *a, const double *b, double *c);
 
+/* c (n × n) = alpha a aᵀ for a (n × k), or alpha aᵀ a for a (k × n) if `transposed`. Exactly symmetric. */
+void cs_gram(bool transposed, int n, int k, double alpha, const double *a, double *c);
+
+/* Copies a rows × cols block between matrices with the given leading dimensions. */
+void cs_copy_block(int rows, int cols, const double *a, size_t lda, double *out, size_t ldout);
+
 /* out (cols × rows) = aᵀ. */
 void cs_transpose(int rows, int cols, const double *a, double *out);
 

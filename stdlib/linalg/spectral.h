@@ -1,6 +1,7 @@
 /* Eigenvalue and singular value decompositions. Each refuses NaN and Inf, which can hang LAPACK. */
 #pragma once
 
+#include <float.h>
 #include <stdbool.h>
 
 #include "core/arena.h"
@@ -16,6 +17,9 @@ cs_status cs_eigenvalues(cs_arena *arena, int n, double *a, double *real, double
 /* The thin SVD a = u diag(s) vt, largest value first. With k = min(m, n), u is m × k and vt is k × n; both
  * are NULL for the values alone. */
 cs_status cs_svd(cs_arena *arena, int m, int n, const double *a, double *u, double *s, double *vt);
+
+/* The share of the largest singular value below which another is only rounding: NumPy's and MATLAB's rule. */
+static inline double cs_rank_tolerance(int m, int n) { return (m > n ? m : n) * DBL_EPSILON; }
 
 /* Overwrites a with D⁻¹ a D, whose rows and columns have like norms. scales gets D: n powers of two. */
 void cs_balance(int n, double *a, double *scales);

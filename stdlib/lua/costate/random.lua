@@ -3,7 +3,14 @@ local class = require "costate.class"
 local native = require "costate.native.random"
 
 ---@class costate.Random
-local Random = { split = native.split, uniform = native.uniform, normal = native.normal, integer = native.integer }
+local Random = {
+    split = native.split,
+    uniform = native.uniform,
+    normal = native.normal,
+    integer = native.integer,
+    permutation = native.permutation,
+    orthogonal = native.orthogonal,
+}
 
 native.metatable.methods = Random
 native.metatable.__index = class.module("a random stream", Random)

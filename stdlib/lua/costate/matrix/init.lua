@@ -1,8 +1,9 @@
 -- Assembles the matrix type from its C modules. stdlib/lua/meta/matrix.lua documents it.
 local class = require "costate.class"
 local construct = require "costate.native.construct"
-local linalg = require "costate.native.linalg"
+local index = require "costate.native.index"
 local native = require "costate.native.matrix"
+local shape = require "costate.matrix.shape"
 
 ---@param target table
 ---@param source table
@@ -12,32 +13,46 @@ end
 
 local methods = {
     copy = construct.copy,
-    diag = construct.diag,
     totable = construct.totable,
     tolist = construct.tolist,
     tobytes = construct.tobytes,
+    set = index.set,
+    row = index.row,
+    col = index.col,
 }
-include(methods, linalg)
+-- A method in Lua replaces the C function of that name, whose options it checks.
+include(methods, require "costate.native.shape")
+include(methods, shape.methods)
+include(methods, require("costate.native.elementwise").methods)
+include(methods, require "costate.matrix.elementwise")
+include(methods, require "costate.native.linalg")
+include(methods, require "costate.matrix.linalg")
+include(methods, require "costate.matrix.reduce")
+include(methods, require "costate.matrix.statistics")
 
 local FIELDS = { rows = true, cols = true, T = true }
 setmetatable(methods, { __index = function(_, key) return class.missing("a matrix", key, methods, FIELDS) end })
 
 local metatable = native.metatable
 include(metatable, require "costate.native.operators")
-include(metatable, require("costate.native.index").metamethods(methods))
+include(metatable, index.metamethods(methods))
 metatable.methods = methods
-function metatable.__tostring(A) return require("costate.matrix.format")(A) end
+require "costate.matrix.metamethods"
 
 ---@type costate.matrix
 local matrix = {
     zeros = construct.zeros,
     ones = construct.ones,
+    full = construct.full,
+    range = construct.range,
     eye = construct.eye,
     linspace = construct.linspace,
     logspace = construct.logspace,
     frombytes = construct.frombytes,
     is = native.is,
+    is_mask = native.is_mask,
 }
+include(matrix, shape.functions)
 -- matrix.det(A) is A:det(), and also takes a table.
 include(matrix, methods)
 

@@ -1,0 +1,83 @@
+/* Operations on one vector of doubles that C's operators lack, for *_kernel.c files. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "linalg/simd.h"
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+/* What comparing two cs_vec gives: all ones in a lane for true. */
+typedef int64_t cs_bits CS_VECTOR(CS_LANES);
+
+CS_INLINE cs_vec cs_splat(double x) { return x - (cs_vec){0}; }
+
+CS_INLINE cs_vec cs_choose(cs_bits test, cs_vec yes, cs_vec no) {
+    return (cs_vec)((test & (cs_bits)yes) | (~test & (cs_bits)no));
+}
+
+CS_INLINE cs_bits cs_is_nan(cs_vec x) { return x != x; } /* NOLINT(misc-redundant-expression) */
+
+CS_INLINE cs_vec cs_magnitude(cs_vec x) { return (cs_vec)((cs_bits)x & INT64_MAX); }
+
+/* As in NumPy, NaN wins. */
+CS_INLINE cs_vec cs_lesser(cs_vec x, cs_vec y) { return cs_choose((y < x) | cs_is_nan(y), y, x); }
+CS_INLINE cs_vec cs_greater(cs_vec x, cs_vec y) { return cs_choose((y > x) | cs_is_nan(y), y, x); }
+
+CS_INLINE bool cs_any_lane(cs_bits test) {
+    int64_t any = 0;
+    CS_UNROLL
+    for (int i = 0; i < CS_LANES; i++) any |= test[i];
+    return any;
+}
+
+CS_INLINE cs_bits cs_lane_numbers(void) {
+    static const int64_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    return *(const cs_bits *)numbers;
+}
+
+/* The first `count` lanes, 0 < count < CS_LANES, from x and the rest from `padding`. */
+CS_INLINE cs_vec cs_load_part(size_t count, const double *x, cs_vec padding) {
+#if defined(__AVX512F__)
+    return _mm512_mask_loadu_pd(padding, (1U << count) - 1, x);
+#elif defined(__AVX2__)
+    cs_bits wanted = cs_lane_numbers() < (int64_t)count;
+    return _mm256_blendv_pd(padding, _mm256_maskload_pd(x, (__m256i)wanted), (__m256d)wanted);
+#else
+    (void)count;
+    return (cs_vec){x[0], padding[1]};
+#endif
+}
+
+CS_INLINE void cs_store_part(size_t count, cs_vec x, double *out) {
+#if defined(__AVX512F__)
+    _mm512_mask_storeu_pd(out, (1U << count) - 1, x);
+#elif defined(__AVX2__)
+    _mm256_maskstore_pd(out, (__m256i)(cs_lane_numbers() < (int64_t)count), x);
+#else
+    (void)count;
+    out[0] = x[0];
+#endif
+}
+
+/* x[0], x[step], x[2 step], … */
+CS_INLINE cs_vec cs_load_spaced(const double *x, size_t step) {
+    cs_vec gathered = {0};
+    CS_UNROLL
+    for (int i = 0; i < CS_LANES; i++) gathered[i] = x[i * step];
+    return gathered;
+}
+
+/* Lane i of the result is lane i ^ pattern of x. With a constant pattern this is one shuffle. */
+CS_INLINE cs_vec cs_exchange(cs_vec x, int pattern) {
+#ifdef __clang__
+    cs_vec exchanged = x;
+    for (int i = 0; i < CS_LANES; i++) exchanged[i] = x[i ^ pattern];
+    return exchanged;
+#else
+    return __builtin_shuffle(x, cs_lane_numbers() ^ pattern);
+#endif
+}
