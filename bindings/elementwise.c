@@ -121,32 +121,16 @@ static int each_map(lua_State *L) {
     return 1;
 }
 
-static double largest_finite(size_t count, const double *x) {
-    double largest = cs_max_abs(count, x);
-    if (isfinite(largest)) return largest;
-    largest = 0;
-    for (size_t i = 0; i < count; i++)
-        if (isfinite(x[i])) largest = fmax(largest, fabs(x[i]));
-    return largest;
-}
-
-/* close(A, B, relative, absolute?) is the mask of |a − b| <= absolute + relative max(|a|, |b|). */
+/* close(A, B, relative, absolute?) returns a mask. */
 static int each_close(lua_State *L) {
     const cs_matrix *a = cs_check_matrix(L, 1, "isclose", "A");
     double number, relative = luaL_checknumber(L, 3);
     cs_operand b = check_operand(L, 2, "isclose", "B", &number);
-    size_t size = cs_matrix_size(a), step = b.data != &number;
-    if (step && (a->rows != b.rows || a->cols != b.cols))
+    if (b.data != &number && (a->rows != b.rows || a->cols != b.cols))
         cs_raise(L, "isclose: the shapes %dx%d and %dx%d do not match", a->rows, a->cols, b.rows, b.cols);
-    double absolute = lua_isnoneornil(L, 4) ? 1e-12 * fmax(largest_finite(size, a->data),
-                                                           largest_finite(step ? size : 1, b.data))
-                                            : luaL_checknumber(L, 4);
+    double absolute = luaL_optnumber(L, 4, NAN);
     double *out = cs_mark_mask(cs_push_matrix(L, a->rows, a->cols), true)->data;
-    for (size_t i = 0; i < size; i++) {
-        double x = a->data[i], y = b.data[i * step], gap = fabs(x - y);
-        out[i] = (x == y) |
-                 ((gap < INFINITY) & (gap <= absolute + relative * (fabs(x) > fabs(y) ? fabs(x) : fabs(y))));
-    }
+    cs_close(cs_matrix_size(a), a->data, b.data, b.data != &number, relative, absolute, out);
     return 1;
 }
 

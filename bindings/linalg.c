@@ -1,10 +1,11 @@
-/* Norms, solves and decompositions, as methods of a matrix. */
+/* Norms, determinants and solves. Each refuses NaN and Inf. */
 #include <math.h>
 
 #include "bindings/error.h"
 #include "bindings/matrix.h"
 #include "bindings/workspace.h"
 #include "linalg/dense.h"
+#include "linalg/derived.h"
 #include "linalg/factor.h"
 #include "linalg/qr.h"
 #include "linalg/spectral.h"
@@ -42,64 +43,48 @@ static int linalg_inv(lua_State *L) {
     return 1;
 }
 
-static int linalg_solve(lua_State *L) {
-    const cs_matrix *a = cs_check_finite_square(L, 1, "solve", "A"), *b = cs_check_matrix(L, 2, "solve", "B");
-    if (b->rows != a->rows)
-        cs_raise(L, "solve: A is %dx%d, but B is %dx%d", a->rows, a->cols, b->rows, b->cols);
-    cs_check_finite(L, b, "solve", "B");
-    double *x = cs_push_copy(L, b->rows, b->cols, b->data)->data;
-    cs_check_status(L, "solve", cs_solve(cs_scratch(), a->rows, a->data, b->cols, x));
-    return 1;
-}
-
-static int linalg_svd(lua_State *L) {
-    const cs_matrix *a = cs_check_matrix(L, 1, "svd", "A");
-    cs_check_finite(L, a, "svd", "A");
-    int k = a->rows < a->cols ? a->rows : a->cols;
-    double *vt = cs_push_matrix(L, k, a->cols)->data;
-    double *u = cs_push_matrix(L, a->rows, k)->data, *s = cs_push_matrix(L, k, 1)->data;
-    cs_check_status(L, "svd", cs_svd(cs_scratch(), a->rows, a->cols, a->data, u, s, vt));
-    cs_transpose(k, a->cols, vt, cs_push_matrix(L, a->cols, k)->data);
-    return 3;
-}
-
-static int linalg_eigh(lua_State *L) {
-    const cs_matrix *a = cs_check_finite_square(L, 1, "eigh", "A");
-    if (!cs_is_symmetric(a->rows, a->data)) cs_check_status(L, "eigh", CS_ENOTSYMMETRIC);
-    double *values = cs_push_matrix(L, a->rows, 1)->data;
-    double *vectors = cs_push_copy(L, a->rows, a->rows, a->data)->data;
-    cs_check_status(L, "eigh", cs_eigh(cs_scratch(), a->rows, vectors, true, values));
+static int linalg_logdet(lua_State *L) {
+    const cs_matrix *a = cs_check_finite_square(L, 1, "logdet", "A");
+    double fraction;
+    int exponent;
+    cs_check_status(L, "logdet", cs_determinant(cs_scratch(), a->rows, a->data, &fraction, &exponent));
+    lua_pushnumber(L, fraction == 0 ? -INFINITY : log(2 * fabs(fraction)) + (exponent - 1) * M_LN2);
+    lua_pushinteger(L, (fraction > 0) - (fraction < 0));
     return 2;
 }
 
-/* qr(A, full, pivot) */
-static int linalg_qr(lua_State *L) {
-    const cs_matrix *a = cs_check_finite_matrix(L, 1, "qr", "A");
-    int m = a->rows, n = a->cols, width = lua_toboolean(L, 2) || m < n ? m : n;
-    int *order = lua_toboolean(L, 3) ? lua_newuserdatauv(L, n * sizeof *order, 0) : NULL;
-    double *q = cs_push_matrix(L, m, width)->data, *r = cs_push_matrix(L, width, n)->data;
-    cs_check_status(L, "qr", cs_pivoted_qr(cs_scratch(), m, n, a->data, width, q, r, order));
-    if (!order) return 2;
-    double *positions = cs_push_matrix(L, n, 1)->data;
-    for (int j = 0; j < n; j++) positions[j] = order[j];
-    return 3;
+static int linalg_dot(lua_State *L) {
+    const cs_matrix *a = cs_check_matrix(L, 1, "dot", "A"), *b = cs_check_matrix(L, 2, "dot", "B");
+    if (!cs_is_vector(a) || !cs_is_vector(b) || cs_matrix_size(a) != cs_matrix_size(b))
+        cs_raise(L,
+                 "dot: needs two vectors of one length, but has %dx%d and %dx%d; A * B is the matrix product",
+                 a->rows, a->cols, b->rows, b->cols);
+    lua_pushnumber(L, cs_dot(cs_matrix_size(a), a->data, b->data));
+    return 1;
 }
 
-static int linalg_cholesky(lua_State *L) {
-    const cs_matrix *a = cs_check_finite_square(L, 1, "cholesky", "A");
-    if (!cs_is_symmetric(a->rows, a->data)) cs_check_status(L, "cholesky", CS_ENOTSYMMETRIC);
-    double *lower = cs_push_copy(L, a->rows, a->rows, a->data)->data;
-    cs_check_status(L, "cholesky", cs_cholesky(a->rows, lower));
-    for (size_t j = 0; j < (size_t)a->rows; j++) cs_zero(j, lower + j * a->rows);
+static const cs_matrix *check_right_side(lua_State *L, const char *where, const cs_matrix *a) {
+    const cs_matrix *b = cs_check_finite_matrix(L, 2, where, "B");
+    if (b->rows != a->rows)
+        cs_raise(L, "%s: A is %dx%d, but B is %dx%d", where, a->rows, a->cols, b->rows, b->cols);
+    return b;
+}
+
+static int linalg_solve(lua_State *L) {
+    const cs_matrix *a = cs_check_finite_matrix(L, 1, "solve", "A");
+    if (a->rows != a->cols) cs_raise_mismatch(L, 1, "solve", "A", "square (A:lstsq(B) takes any shape)");
+    const cs_matrix *b = check_right_side(L, "solve", a);
+    double *x = cs_push_copy(L, b->rows, b->cols, b->data)->data;
+    cs_status status = cs_solve(cs_scratch(), a->rows, a->data, b->cols, x);
+    if (status == CS_ESINGULAR)
+        cs_raise(L, "solve: the matrix is singular; A:lstsq(B) gives the solution of least norm");
+    cs_check_status(L, "solve", status);
     return 1;
 }
 
 /* lstsq(A, B, tolerance?) */
 static int linalg_lstsq(lua_State *L) {
-    const cs_matrix *a = cs_check_finite_matrix(L, 1, "lstsq", "A"),
-                    *b = cs_check_finite_matrix(L, 2, "lstsq", "B");
-    if (b->rows != a->rows)
-        cs_raise(L, "lstsq: A is %dx%d, but B is %dx%d", a->rows, a->cols, b->rows, b->cols);
+    const cs_matrix *a = cs_check_finite_matrix(L, 1, "lstsq", "A"), *b = check_right_side(L, "lstsq", a);
     double tolerance = luaL_optnumber(L, 3, cs_rank_tolerance(a->rows, a->cols));
     double *x = cs_push_matrix(L, a->cols, b->cols)->data;
     cs_check_status(
@@ -108,11 +93,44 @@ static int linalg_lstsq(lua_State *L) {
     return 1;
 }
 
+/* pinv(A, tolerance?) */
+static int linalg_pinv(lua_State *L) {
+    const cs_matrix *a = cs_check_finite_matrix(L, 1, "pinv", "A");
+    double tolerance = luaL_optnumber(L, 2, cs_rank_tolerance(a->rows, a->cols));
+    double *out = cs_push_matrix(L, a->cols, a->rows)->data;
+    cs_check_status(L, "pinv", cs_pseudo_inverse(cs_scratch(), a->rows, a->cols, a->data, tolerance, out));
+    return 1;
+}
+
+/* sylvester(A, B, C, where?) */
+static int linalg_sylvester(lua_State *L) {
+    const char *where = luaL_optstring(L, 4, "sylvester");
+    const cs_matrix *a = cs_check_finite_square(L, 1, where, "A"),
+                    *b = cs_check_finite_square(L, 2, where, "B");
+    const cs_matrix *c = cs_check_shape(L, 3, where, "C", a->rows, b->rows);
+    cs_check_finite(L, c, where, "C");
+    double *x = cs_push_matrix(L, c->rows, c->cols)->data;
+    cs_status status = cs_sylvester(cs_scratch(), c->rows, c->cols, a->data, b->data, c->data, x);
+    if (status == CS_ESINGULAR)
+        cs_raise(L, "%s: the equation is singular: two eigenvalues, one from each side of X, add up to zero",
+                 where);
+    cs_check_status(L, where, status);
+    return 1;
+}
+
 int luaopen_costate_native_linalg(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"norm", linalg_norm},         {"trace", linalg_trace}, {"det", linalg_det},   {"inv", linalg_inv},
-        {"solve", linalg_solve},       {"svd", linalg_svd},     {"eigh", linalg_eigh}, {"qr", linalg_qr},
-        {"cholesky", linalg_cholesky}, {"lstsq", linalg_lstsq}, {NULL, NULL},
+        {"norm", linalg_norm},
+        {"trace", linalg_trace},
+        {"det", linalg_det},
+        {"logdet", linalg_logdet},
+        {"dot", linalg_dot},
+        {"inv", linalg_inv},
+        {"solve", linalg_solve},
+        {"lstsq", linalg_lstsq},
+        {"pinv", linalg_pinv},
+        {"sylvester", linalg_sylvester},
+        {NULL, NULL},
     };
     luaL_newlib(L, functions);
     return 1;

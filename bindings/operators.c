@@ -20,6 +20,7 @@ static int push_with_number(lua_State *L, const char *where, cs_operation operat
 static int operator_negate(lua_State *L) { return push_with_number(L, "-A", CS_EACH_times, -1); }
 
 static int operator_multiply(lua_State *L) {
+    enum { LARGEST_PLAIN_GRAM = 100 };
     const char *where = "A * B";
     const cs_matrix *a = cs_to_matrix(L, 1), *b = cs_to_matrix(L, 2);
     if (!a || !b) {
@@ -35,7 +36,11 @@ static int operator_multiply(lua_State *L) {
             L, "%s: cannot multiply %dx%d by %dx%d; the inner sizes differ (A:times(B) goes entry by entry)",
             where, a->rows, a->cols, b->rows, b->cols);
     double *out = cs_push_matrix(L, a->rows, b->cols)->data;
-    if (a->rows == a->cols && b->rows == b->cols)
+    /* X * X.T is symmetric, so a large one takes half the work. */
+    if (a->rows == b->cols && a->rows > LARGEST_PLAIN_GRAM &&
+        cs_is_transpose(a->rows, a->cols, a->data, b->data))
+        cs_gram(false, a->rows, a->cols, 1, a->data, out);
+    else if (a->rows == a->cols && b->rows == b->cols)
         cs_multiply(a->rows, a->data, b->data, out);
     else
         cs_gemm(CS_NN, a->rows, b->cols, a->cols, 1, a->data, b->data, 0, out);

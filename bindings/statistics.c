@@ -4,8 +4,20 @@
 #include <math.h>
 
 #include "bindings/error.h"
-#include "bindings/lines.h"
+#include "bindings/matrix.h"
 #include "bindings/workspace.h"
+#include "linalg/order.h"
+
+/* The Lua side has checked dim: 1 runs down each column, 2 along each row, and nil over the whole matrix. */
+static cs_lines lines_along(const cs_matrix *a, lua_Integer dim) {
+    if (dim == 0) return (cs_lines){a->rows * a->cols, 1, a->data, false};
+    return (cs_lines){a->rows, a->cols, a->data, dim == 2};
+}
+
+/* Pushes a matrix with `length` entries in place of each line. */
+static cs_matrix *push_lines(lua_State *L, cs_lines a, int length) {
+    return cs_push_matrix(L, a.across ? a.rows : length, a.across ? length : a.cols);
+}
 
 static cs_statistic_options read_options(lua_State *L) {
     double parameter = luaL_optnumber(L, 4, 1);
@@ -38,14 +50,14 @@ static int push_place(lua_State *L, const cs_matrix *a, int entry) {
 static int push_reduction(lua_State *L, const char *where, cs_statistic statistic) {
     const cs_matrix *a = cs_check_matrix(L, 1, where, "A");
     lua_Integer dim = lua_tointeger(L, 2);
-    cs_lines lines = cs_lines_along(a, dim);
+    cs_lines lines = lines_along(a, dim);
     cs_statistic_options options = read_options(L);
     if (statistic == CS_VARIANCE || statistic == CS_DEVIATION)
         check_length(L, where, a, lines, floor(options.ddof) + 1);
     else if (statistic != CS_SUM && statistic != CS_PRODUCT && statistic != CS_NONZEROS &&
              statistic != CS_NORM)
         check_length(L, where, a, lines, 1);
-    double single, *out = dim ? cs_push_lines(L, lines, 1)->data : &single;
+    double single, *out = dim ? push_lines(L, lines, 1)->data : &single;
     cs_check_status(L, where, cs_reduce(cs_scratch(), statistic, lines, options, out));
     if (statistic >= CS_ARGMIN) check_positions(L, where, a, cs_line_count(lines), out, options.skip_missing);
     if (dim) return 1;
@@ -56,8 +68,9 @@ static int push_reduction(lua_State *L, const char *where, cs_statistic statisti
 
 #define REDUCTIONS(X)                                                                                        \
     X(sum, CS_SUM)                                                                                           \
-    X(prod, CS_PRODUCT) X(min, CS_MIN) X(max, CS_MAX) X(count, CS_NONZEROS) X(mean, CS_MEAN)                 \
-        X(var, CS_VARIANCE) X(std, CS_DEVIATION) X(norm, CS_NORM) X(argmin, CS_ARGMIN) X(argmax, CS_ARGMAX)
+    X(prod, CS_PRODUCT)                                                                                      \
+    X(min, CS_MIN) X(max, CS_MAX) X(count, CS_NONZEROS) X(mean, CS_MEAN) X(var, CS_VARIANCE)                 \
+        X(std, CS_DEVIATION) X(norm, CS_NORM) X(argmin, CS_ARGMIN) X(argmax, CS_ARGMAX)
 #define DEFINE_REDUCTION(name, statistic)                                                                    \
     static int statistics_##name(lua_State *L) { return push_reduction(L, #name, statistic); }
 REDUCTIONS(DEFINE_REDUCTION)
@@ -65,8 +78,8 @@ REDUCTIONS(DEFINE_REDUCTION)
 static int push_truth(lua_State *L, const char *where, bool all) {
     const cs_matrix *a = cs_check_matrix(L, 1, where, "A");
     lua_Integer dim = lua_tointeger(L, 2);
-    cs_lines lines = cs_lines_along(a, dim);
-    double single, *out = dim ? cs_mark_mask(cs_push_lines(L, lines, 1), true)->data : &single;
+    cs_lines lines = lines_along(a, dim);
+    double single, *out = dim ? cs_mark_mask(push_lines(L, lines, 1), true)->data : &single;
     cs_fold(CS_FOLD_NONZEROS, lines, NULL, out);
     for (int k = 0; k < cs_line_count(lines); k++) {
         if (isnan(out[k])) cs_check_present(L, a, where, "A", "");
@@ -81,7 +94,7 @@ static int statistics_all(lua_State *L) { return push_truth(L, "all", true); }
 
 static int statistics_center(lua_State *L) {
     const cs_matrix *a = cs_check_matrix(L, 1, "center", "A");
-    cs_lines lines = cs_lines_along(a, lua_tointeger(L, 2));
+    cs_lines lines = lines_along(a, lua_tointeger(L, 2));
     bool skip_missing = lua_toboolean(L, 3);
     cs_check_status(L, "center",
                     cs_center(cs_scratch(), lines, skip_missing, cs_push_matrix(L, a->rows, a->cols)->data));
@@ -90,7 +103,7 @@ static int statistics_center(lua_State *L) {
 
 static cs_lines push_standardized(lua_State *L, const char *where, const char *name, const cs_matrix *a,
                                   cs_statistic_options options) {
-    cs_lines lines = cs_lines_along(a, lua_tointeger(L, 2));
+    cs_lines lines = lines_along(a, lua_tointeger(L, 2));
     check_length(L, where, a, lines, floor(options.ddof) + 1);
     int constant = 0;
     double *out = cs_push_matrix(L, a->rows, a->cols)->data;
@@ -119,7 +132,7 @@ static cs_matrix *push_for_pairs(lua_State *L, const char *where, cs_lines x, cs
 /* cov(A, dim, B, ddof) */
 static int statistics_cov(lua_State *L) {
     const cs_matrix *a = cs_check_matrix(L, 1, "cov", "A"), *b = cs_check_matrix(L, 3, "cov", "B");
-    cs_lines x = cs_lines_along(a, luaL_checkinteger(L, 2)), y = cs_lines_along(b, lua_tointeger(L, 2));
+    cs_lines x = lines_along(a, luaL_checkinteger(L, 2)), y = lines_along(b, lua_tointeger(L, 2));
     double ddof = luaL_optnumber(L, 4, 1);
     check_length(L, "cov", a, x, floor(ddof) + 1);
     cs_check_status(L, "cov", cs_covariance(cs_scratch(), x, y, ddof, push_for_pairs(L, "cov", x, y)->data));
@@ -138,7 +151,7 @@ static int statistics_corr(lua_State *L) {
 
 static int push_accumulated(lua_State *L, const char *where, bool multiply) {
     const cs_matrix *a = cs_check_matrix(L, 1, where, "A");
-    cs_lines lines = cs_lines_along(a, lua_tointeger(L, 2));
+    cs_lines lines = lines_along(a, lua_tointeger(L, 2));
     cs_accumulate(lines, multiply, cs_push_matrix(L, a->rows, a->cols)->data);
     return 1;
 }
@@ -146,11 +159,45 @@ static int push_accumulated(lua_State *L, const char *where, bool multiply) {
 static int statistics_cumsum(lua_State *L) { return push_accumulated(L, "cumsum", false); }
 static int statistics_cumprod(lua_State *L) { return push_accumulated(L, "cumprod", true); }
 
+/* sort(A, dim, descending) */
+static int push_sorted(lua_State *L, const char *where,
+                       cs_status (*sort)(cs_arena *, cs_lines, bool, double *)) {
+    const cs_matrix *a = cs_check_matrix(L, 1, where, "A");
+    cs_lines lines = lines_along(a, lua_tointeger(L, 2));
+    bool descending = lua_toboolean(L, 3);
+    cs_check_status(L, where,
+                    sort(cs_scratch(), lines, descending, cs_push_matrix(L, a->rows, a->cols)->data));
+    return 1;
+}
+
+static int statistics_sort(lua_State *L) { return push_sorted(L, "sort", cs_sort); }
+static int statistics_argsort(lua_State *L) { return push_sorted(L, "argsort", cs_argsort); }
+
+/* quantile(A, dim, skip_missing, levels, where) */
+static int statistics_quantile(lua_State *L) {
+    const char *where = luaL_checkstring(L, 5);
+    bool single = lua_isnil(L, 2) && lua_type(L, 4) == LUA_TNUMBER;
+    const cs_matrix *a = cs_check_matrix(L, 1, where, "A"),
+                    *levels = cs_check_matrix(L, 4, where, "the level");
+    int count = levels->rows * levels->cols;
+    for (int k = 0; k < count; k++)
+        if (!(levels->data[k] >= 0 && levels->data[k] <= 1))
+            cs_raise(L, "%s: a level must be from 0 to 1, but is %g", where, levels->data[k]);
+    cs_lines lines = lines_along(a, lua_tointeger(L, 2));
+    check_length(L, where, a, lines, 1);
+    double *out = push_lines(L, lines, count)->data;
+    cs_check_status(L, where,
+                    cs_quantiles(cs_scratch(), lines, count, levels->data, lua_toboolean(L, 3), out));
+    if (single) lua_pushnumber(L, *out);
+    return 1;
+}
+
 #define LIST(name, statistic) {#name, statistics_##name},
 int luaopen_costate_native_statistics(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"center", statistics_center}, {"zscore", statistics_zscore},   {"cov", statistics_cov},
         {"corr", statistics_corr},     {"any", statistics_any},         {"all", statistics_all},
+        {"sort", statistics_sort},     {"argsort", statistics_argsort}, {"quantile", statistics_quantile},
         {"cumsum", statistics_cumsum}, {"cumprod", statistics_cumprod}, REDUCTIONS(LIST){NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;

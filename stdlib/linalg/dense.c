@@ -1,12 +1,17 @@
 #include "linalg/dense.h"
 
 #include <cblas.h>
+#include <limits.h>
 #include <math.h>
+#include <stdint.h>
 
 #include "linalg/dense_kernel.h"
+#include "linalg/fold.h"
 
 /* Our kernel packs nothing, so it leads only while its operands stay in cache. */
 enum { LARGEST_OWN_VOLUME = 100 * 100 * 100, LARGEST_OWN_INNER = 256, LARGEST_OWN_TRANSPOSE = 64 * 64 };
+
+enum { LINE = 8 }; /* the doubles in a cache line */
 
 void cs_gemm_strided(cs_transposes transposes, int m, int n, int k, double alpha, const double *a, int lda,
                      const double *b, int ldb, double beta, double *c, int ldc) {
@@ -53,8 +58,10 @@ void cs_gram(bool transposed, int n, int k, double alpha, const double *a, doubl
     else
         cblas_dsyrk(CblasColMajor, CblasLower, transposed ? CblasTrans : CblasNoTrans, n, k, alpha, a,
                     transposed ? k : n, 0, c, n);
-    for (size_t j = 0; j < (size_t)n; j++)
-        for (size_t i = 0; i < j; i++) c[i + j * n] = c[j + i * n];
+    for (size_t first = 0; first < (size_t)n; first += LINE)
+        for (size_t i = 0; i < first + LINE; i++)
+            for (size_t j = i < first ? first : i + 1; j < first + LINE && j < (size_t)n; j++)
+                c[i + j * n] = c[j + i * n];
 }
 
 void cs_copy_block(int rows, int cols, const double *a, size_t lda, double *out, size_t ldout) {
@@ -67,12 +74,10 @@ void cs_copy_block(int rows, int cols, const double *a, size_t lda, double *out,
 }
 
 void cs_transpose(int rows, int cols, const double *a, double *out) {
-    enum { BLOCK = 8 }; /* one cache line of a's column */
-    for (int first = 0; first < rows; first += BLOCK) {
-        int end = rows - first < BLOCK ? rows : first + BLOCK;
-        for (size_t j = 0; j < (size_t)cols; j++)
-            for (size_t i = first; i < (size_t)end; i++) out[j + i * cols] = a[i + j * rows];
-    }
+    if (rows == 1 || cols == 1)
+        cs_copy((size_t)rows * cols, a, out);
+    else
+        CS_DISPATCH(cs_dense)->transpose(rows, cols, a, out);
 }
 
 void cs_combine(size_t count, double a, const double *x, double b, const double *y, double *out) {
@@ -85,9 +90,12 @@ double cs_dot(size_t count, const double *x, const double *y) {
 
 double cs_max_abs(size_t count, const double *x) {
     double largest = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (isnan(x[i])) return NAN;
-        if (fabs(x[i]) > largest) largest = fabs(x[i]);
+    for (size_t first = 0; first < count && !isnan(largest); first += INT_MAX) {
+        double peak;
+        cs_fold(CS_FOLD_PEAK,
+                (cs_lines){count - first < INT_MAX ? (int)(count - first) : INT_MAX, 1, x + first, false},
+                NULL, &peak);
+        if (!(peak <= largest)) largest = peak;
     }
     return largest;
 }
@@ -109,12 +117,45 @@ size_t cs_find_nonfinite(size_t count, const double *x) {
     return i;
 }
 
-bool cs_is_symmetric(int n, const double *a) {
-    double tolerance = 1e-12 * cs_max_abs((size_t)n * n, a);
-    for (size_t j = 0; j < (size_t)n; j++)
-        for (size_t i = 0; i < j; i++)
-            if (!(fabs(a[i + j * n] - a[j + i * n]) <= tolerance)) return false;
+size_t cs_copy_present(size_t count, const double *x, size_t step, double *out) {
+    if (step == 1 && !isnan(cs_dot(count, x, x))) {
+        cs_copy(count, x, out);
+        return count;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        out[kept] = x[i * step];
+        kept += !isnan(x[i * step]);
+    }
+    return kept;
+}
+
+void cs_fill_probe(size_t count, double *out) {
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = (i + 1) * 0x9e3779b97f4a7c15U;
+        double x = (double)(int64_t)((bits ^ bits >> 31) * 0xbf58476d1ce4e5b9U) * 0x1p-64;
+        out[i] = x + copysign(0.5, x);
+    }
+}
+
+/* Whether |a − bᵀ| <= tolerance, everywhere or only from the diagonal blocks rightwards. */
+static bool near_transpose(size_t rows, size_t cols, const double *a, const double *b, double tolerance,
+                           bool upper) {
+    for (size_t first = 0; first < rows; first += LINE) {
+        size_t end = rows - first < LINE ? rows : first + LINE;
+        for (size_t j = upper ? first : 0; j < cols; j++)
+            for (size_t i = first; i < end; i++)
+                if (!(fabs(a[i + j * rows] - b[j + i * cols]) <= tolerance)) return false;
+    }
     return true;
+}
+
+bool cs_is_transpose(int rows, int cols, const double *a, const double *b) {
+    return near_transpose(rows, cols, a, b, 0, false);
+}
+
+bool cs_is_symmetric(int n, const double *a) {
+    return near_transpose(n, n, a, a, 1e-12 * cs_max_abs((size_t)n * n, a), true);
 }
 
 void cs_symmetrize(int n, double *a) {

@@ -47,6 +47,15 @@ size_t cs_find_nonfinite(size_t count, const double *x);
 
 static inline bool cs_finite(size_t count, const double *x) { return cs_find_nonfinite(count, x) == count; }
 
+/* Copies x[0], x[step], … to out without the NaNs, and returns how many are left. */
+size_t cs_copy_present(size_t count, const double *x, size_t step, double *out);
+
+/* Fixed, patternless values of magnitude 1/2 to 1. Solving for them shows how much a system magnifies. */
+void cs_fill_probe(size_t count, double *out);
+
+/* Whether b (cols × rows) is exactly aᵀ. */
+bool cs_is_transpose(int rows, int cols, const double *a, const double *b);
+
 /* Whether a equals aᵀ up to the rounding that forming it can leave. */
 bool cs_is_symmetric(int n, const double *a);
 

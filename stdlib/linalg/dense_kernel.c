@@ -1,5 +1,7 @@
 #include "linalg/dense_kernel.h"
 
+#include "linalg/lanes.h"
+
 #define DEFINE_SQUARE(n)                                                                                     \
     static void square##n(const double *restrict a, const double *restrict b, double *restrict c) {          \
         cs_inline_product(cs_plain_product(n, n, n, 1, a, b, 0, c));                                         \
@@ -14,5 +16,46 @@ static void combine(size_t count, double a, const double *x, double b, const dou
     _Pragma("omp simd") for (size_t i = 0; i < count; i++) out[i] = a * x[i] + b * y[i];
 }
 
+/* A square of CS_LANES vectors, transposed in registers by swapping ever smaller corners. */
+CS_INLINE void transpose_tile(const double *a, size_t lda, double *out, size_t ldout) {
+    cs_vec x[CS_LANES];
+    CS_UNROLL
+    for (int k = 0; k < CS_LANES; k++) x[k] = *(const cs_vec *)(a + k * lda);
+    CS_UNROLL
+    for (int level = 0; 1 << level < CS_LANES; level++) {
+        int bit = 1 << level;
+        cs_bits first_half = (cs_lane_numbers() & bit) == 0;
+        CS_UNROLL
+        for (int k = 0; k < CS_LANES; k++) {
+            if (k & bit) continue;
+            cs_vec crossing = cs_exchange(cs_choose(first_half, x[k | bit], x[k]), bit);
+            x[k] = cs_choose(first_half, x[k], crossing);
+            x[k | bit] = cs_choose(first_half, crossing, x[k | bit]);
+        }
+    }
+    CS_UNROLL
+    for (int k = 0; k < CS_LANES; k++) *(cs_vec *)(out + k * ldout) = x[k];
+}
+
+static void transpose(size_t rows, size_t cols, const double *a, double *out) {
+    enum { BAND = 64 }; /* columns of a whose lines stay in cache */
+    for (size_t first = 0; first < cols; first += BAND) {
+        size_t end = cols - first < BAND ? cols : first + BAND;
+        if (rows < CS_LANES || cols < CS_LANES) {
+            for (size_t i = 0; i < rows; i++)
+                for (size_t j = first; j < end; j++) out[j + i * cols] = a[i + j * rows];
+            continue;
+        }
+        /* The last tile each way overlaps the one before it. */
+        for (size_t row = 0; row < rows; row += CS_LANES)
+            for (size_t col = first; col < end; col += CS_LANES) {
+                size_t i = row + CS_LANES <= rows ? row : rows - CS_LANES,
+                       j = col + CS_LANES <= cols ? col : cols - CS_LANES;
+                transpose_tile(a + i + j * rows, rows, out + j + i * cols, cols);
+            }
+    }
+}
+
 #define LIST_SQUARE(n) square##n,
-const cs_dense_kernels CS_KERNEL(cs_dense) = {{NULL, CS_SMALL_SIZES(LIST_SQUARE)}, product, dot, combine};
+const cs_dense_kernels CS_KERNEL(cs_dense) = {
+    {NULL, CS_SMALL_SIZES(LIST_SQUARE)}, product, dot, combine, transpose};

@@ -1,5 +1,7 @@
 #include "linalg/elementwise.h"
 
+#include <math.h>
+
 #include "linalg/dense.h"
 #include "linalg/elementwise_kernel.h"
 
@@ -67,4 +69,24 @@ bool cs_broadcast(cs_operation operation, cs_operand a, cs_operand b, int rows, 
                                               out + (size_t)first * rows);
     }
     return missing;
+}
+
+static double largest_finite(size_t count, const double *x) {
+    double largest = cs_max_abs(count, x);
+    if (isfinite(largest)) return largest;
+    largest = 0;
+    for (size_t i = 0; i < count; i++)
+        if (isfinite(x[i])) largest = fmax(largest, fabs(x[i]));
+    return largest;
+}
+
+void cs_close(size_t count, const double *a, const double *b, size_t b_step, double relative, double absolute,
+              double *out) {
+    if (isnan(absolute))
+        absolute = 1e-12 * fmax(largest_finite(count, a), largest_finite(b_step ? count : 1, b));
+    for (size_t i = 0; i < count; i++) {
+        double x = a[i], y = b[i * b_step], gap = fabs(x - y);
+        out[i] = x == y ||
+                 (gap < INFINITY && gap <= absolute + relative * (fabs(x) > fabs(y) ? fabs(x) : fabs(y)));
+    }
 }

@@ -47,3 +47,8 @@ void cs_expand(cs_operand a, int rows, int cols, double *out);
 void cs_where(size_t count, const double *test, const double *yes, const double *no, double *out);
 
 void cs_fill(size_t count, double value, double *out);
+
+/* out = whether |a − b| <= absolute + relative max(|a|, |b|), where b_step is 0 for a single b and
+ * otherwise 1. An `absolute` of NaN stands for 1e-12 times the largest finite magnitude of them all. */
+void cs_close(size_t count, const double *a, const double *b, size_t b_step, double relative, double absolute,
+              double *out);

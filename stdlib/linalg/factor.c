@@ -5,6 +5,8 @@
 #include <math.h>
 
 #include "linalg/dense.h"
+#include "linalg/fold.h"
+#include "linalg/solve_kernel.h"
 
 /* Up to this size, a call to LAPACK costs more than the arithmetic. */
 enum { LARGEST_OWN_FACTOR = 20 };
@@ -92,34 +94,95 @@ void cs_cholesky_solve(int n, const double *l, int count, double *b) {
     }
 }
 
-static void scale_rows(int n, int count, const double *factors, double *b) {
+static void scale_rows(int n, int count, const double *factors, const double *b, double *out) {
     for (size_t j = 0; j < (size_t)count; j++)
-        for (int i = 0; i < n; i++) b[i + j * n] *= factors[i];
+        for (size_t i = 0; i < (size_t)n; i++) out[i + j * n] = b[i + j * n] * factors[i];
+}
+
+/* Whether the solution for a probe shows an equilibrated matrix to be far from singular: its condition number
+ * would have to be a million times what the probe suggests. That spares most solves LAPACK's costly estimate.
+ */
+static bool is_clearly_regular(int n, const double *solved_probe) {
+    double size = 0;
+    for (int i = 0; i < n; i++) size += fabs(solved_probe[i]);
+    return 2.0 * n * size < 1e9;
+}
+
+static cs_status check_condition(cs_arena *arena, int n, const double *lu, double norm) {
+    CS_ARENA_SCOPE(arena);
+    double *work = cs_arena_doubles(arena, 4 * (size_t)n), reciprocal;
+    int *integer_work = cs_arena_ints(arena, n);
+    if (arena->exhausted) return CS_ENOMEM;
+    LAPACKE_dgecon_work(LAPACK_COL_MAJOR, '1', n, lu, n, norm, &reciprocal, work, integer_work);
+    return reciprocal >= DBL_EPSILON ? CS_OK : CS_ESINGULAR;
+}
+
+/* Overwrites the equilibrated a with its factors, and b with the solution. */
+static cs_status solve_by_factors(cs_arena *arena, int n, double *a, int count, double *b) {
+    CS_ARENA_SCOPE(arena);
+    double *probe = cs_arena_doubles(arena, n);
+    int *pivots = cs_arena_ints(arena, n);
+    if (arena->exhausted) return CS_ENOMEM;
+    cs_fold(CS_FOLD_MAGNITUDES, (cs_lines){n, n, a, false}, NULL, probe);
+    double norm = cs_max_abs(n, probe);
+    CS_TRY(cs_lu(n, a, pivots));
+    cs_fill_probe(n, probe);
+    cs_lu_solve(n, a, pivots, 1, probe);
+    if (!is_clearly_regular(n, probe)) CS_TRY(check_condition(arena, n, a, norm));
+    cs_lu_solve(n, a, pivots, count, b);
+    return CS_OK;
 }
 
 cs_status cs_solve(cs_arena *arena, int n, const double *a, int count, double *b) {
     if (n == 0) return CS_OK;
     CS_ARENA_SCOPE(arena);
-    double *lu = cs_arena_doubles(arena, (size_t)n * n), *work = cs_arena_doubles(arena, 4 * (size_t)n);
-    double *rows = cs_arena_doubles(arena, n), *cols = cs_arena_doubles(arena, n);
-    int *pivots = cs_arena_ints(arena, n), *integer_work = cs_arena_ints(arena, n);
+    /* Plain elimination leads while its rows stay in the first cache. */
+    bool small = cs_elimination_size(n, count) <= (cs_active_isa == CS_PORTABLE ? 1024 : 6144);
+    size_t size = (size_t)n * count;
+    double *scaled = cs_arena_doubles(arena, (size_t)n * n), *rows = cs_arena_doubles(arena, n),
+           *cols = cs_arena_doubles(arena, n);
+    double *x = small ? cs_arena_doubles(arena, size + n) : b;
+    double *work = small ? cs_arena_doubles(arena, cs_elimination_size(n, count + 1)) : NULL;
     if (arena->exhausted) return CS_ENOMEM;
 
     /* Scaling by powers of two is exact, and keeps mere units from looking like singularity. */
-    double unused, reciprocal_condition;
-    if (LAPACKE_dgeequb_work(LAPACK_COL_MAJOR, n, n, a, n, rows, cols, &unused, &unused, &unused))
-        return CS_ESINGULAR;
-    for (size_t j = 0; j < (size_t)n; j++)
-        for (int i = 0; i < n; i++) lu[i + j * n] = a[i + j * n] * rows[i] * cols[j];
-    double norm = LAPACKE_dlange_work(LAPACK_COL_MAJOR, '1', n, n, lu, n, work);
-    CS_TRY(cs_lu(n, lu, pivots));
-    LAPACKE_dgecon_work(LAPACK_COL_MAJOR, '1', n, lu, n, norm, &reciprocal_condition, work, integer_work);
-    if (!(reciprocal_condition >= DBL_EPSILON)) return CS_ESINGULAR;
+    CS_DISPATCH(cs_solver)->equilibrate(n, a, rows, cols, scaled);
+    if (small) {
+        scale_rows(n, count, rows, b, x);
+        cs_fill_probe(n, x + size);
+    }
+    if (!small || !CS_DISPATCH(cs_solver)->eliminate(n, scaled, count + 1, x, work) ||
+        !is_clearly_regular(n, x + size)) {
+        scale_rows(n, count, rows, b, x);
+        CS_TRY(solve_by_factors(arena, n, scaled, count, x));
+    }
+    scale_rows(n, count, cols, x, b);
+    return cs_finite(size, b) ? CS_OK : CS_EOVERFLOW;
+}
 
-    scale_rows(n, count, rows, b);
-    cs_lu_solve(n, lu, pivots, count, b);
-    scale_rows(n, count, cols, b);
-    return cs_finite((size_t)n * count, b) ? CS_OK : CS_EOVERFLOW;
+cs_status cs_lu_factors(cs_arena *arena, int m, int n, const double *a, double *l, double *u, double *order) {
+    size_t k = m < n ? m : n;
+    for (int i = 0; i < m; i++) order[i] = i + 1;
+    if (k == 0) return CS_OK;
+    CS_ARENA_SCOPE(arena);
+    int *pivots = cs_arena_ints(arena, k);
+    if (arena->exhausted) return CS_ENOMEM;
+    double *packed = m >= n ? l : u; /* the factor of a's shape */
+    cs_copy((size_t)m * n, a, packed);
+    /* A zero pivot leaves the factors complete. */
+    if (m == n)
+        (void)cs_lu(n, packed, pivots);
+    else
+        LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, m, n, packed, m, pivots);
+    if (!cs_finite((size_t)m * n, packed)) return CS_EOVERFLOW;
+    cs_copy_block((int)k, (int)k, packed, m, m >= n ? u : l, k);
+    for (size_t j = 0; j < k; j++) {
+        cs_zero(k - j - 1, u + j + 1 + j * k);
+        cs_zero(j, l + j * m);
+        l[j + j * m] = 1;
+        swap(&order[j], &order[pivots[j] - 1]);
+    }
+    return CS_OK;
 }
 
 cs_status cs_determinant(cs_arena *arena, int n, const double *a, double *fraction, int *exponent) {

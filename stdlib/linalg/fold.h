@@ -29,3 +29,6 @@ typedef enum { CS_FOLDS(CS_ENUMERATE_FOLD) CS_FOLD_COUNT } cs_fold_kind;
 
 /* One result for each line, of its entries less its shift. shifts may be NULL, and is not out. */
 void cs_fold(cs_fold_kind kind, cs_lines a, const double *shifts, double *out);
+
+/* Replaces each line's value by the position, from 1, where the line first holds it, or by NaN. */
+void cs_find_in_lines(cs_lines a, double *values);

@@ -122,5 +122,32 @@ CS_INLINE void fold_rows(cs_fold_kind kind, cs_lines a, const double *shifts, do
     }
 CS_FOLDS(DEFINE_FOLD)
 
+static double find_in_column(size_t count, const double *x, double value) {
+    size_t i = 0;
+    for (; i + STRIDE <= count; i += STRIDE) {
+        const cs_vec *part = (const cs_vec *)(x + i);
+        if (cs_any_lane((part[0] == value) | (part[1] == value) | (part[2] == value) | (part[3] == value)))
+            break;
+    }
+    while (i < count && x[i] != value) i++;
+    return i < count ? (double)i + 1 : NAN;
+}
+
+static void find(cs_lines a, double *values) {
+    size_t rows = a.rows;
+    for (size_t j = 0; !a.across && j < (size_t)a.cols; j++)
+        values[j] = find_in_column(rows, a.data + j * rows, values[j]);
+    for (size_t first = 0; a.across && first < rows; first += BAND) {
+        size_t height = rows - first < BAND ? rows - first : BAND;
+        double found[BAND];
+        for (size_t i = 0; i < height; i++) found[i] = NAN;
+        for (int j = a.cols; j > 0; j--) {
+            const double *column = a.data + first + (j - 1) * rows;
+            for (size_t i = 0; i < height; i++) found[i] = column[i] == values[first + i] ? j : found[i];
+        }
+        for (size_t i = 0; i < height; i++) values[first + i] = found[i];
+    }
+}
+
 #define LIST(name) fold_##name,
-const cs_fold_kernels CS_KERNEL(cs_folds) = {{CS_FOLDS(LIST)}};
+const cs_fold_kernels CS_KERNEL(cs_folds) = {{CS_FOLDS(LIST)}, find};

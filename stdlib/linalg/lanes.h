@@ -28,10 +28,13 @@ CS_INLINE cs_vec cs_lesser(cs_vec x, cs_vec y) { return cs_choose((y < x) | cs_i
 CS_INLINE cs_vec cs_greater(cs_vec x, cs_vec y) { return cs_choose((y > x) | cs_is_nan(y), y, x); }
 
 CS_INLINE bool cs_any_lane(cs_bits test) {
-    int64_t any = 0;
-    CS_UNROLL
-    for (int i = 0; i < CS_LANES; i++) any |= test[i];
-    return any;
+#if defined(__AVX512F__)
+    return _mm512_movepi64_mask((__m512i)test);
+#elif defined(__AVX2__)
+    return _mm256_movemask_pd((__m256d)test);
+#else
+    return test[0] | test[1];
+#endif
 }
 
 CS_INLINE cs_bits cs_lane_numbers(void) {
@@ -81,3 +84,34 @@ CS_INLINE cs_vec cs_exchange(cs_vec x, int pattern) {
     return __builtin_shuffle(x, cs_lane_numbers() ^ pattern);
 #endif
 }
+
+/* One instruction each, for values that are not NaN. */
+#if defined(__AVX512F__)
+CS_INLINE cs_vec cs_plain_min(cs_vec x, cs_vec y) { return _mm512_min_pd(x, y); }
+CS_INLINE cs_vec cs_plain_max(cs_vec x, cs_vec y) { return _mm512_max_pd(x, y); }
+#elif defined(__AVX2__)
+CS_INLINE cs_vec cs_plain_min(cs_vec x, cs_vec y) { return _mm256_min_pd(x, y); }
+CS_INLINE cs_vec cs_plain_max(cs_vec x, cs_vec y) { return _mm256_max_pd(x, y); }
+#else
+CS_INLINE cs_vec cs_plain_min(cs_vec x, cs_vec y) { return cs_choose(x < y, x, y); }
+CS_INLINE cs_vec cs_plain_max(cs_vec x, cs_vec y) { return cs_choose(x > y, x, y); }
+#endif
+
+/* cs_lanes_below sets bit i where x[i] < y[i]. cs_compress moves the lanes whose bits are set to the front.
+ */
+#if defined(__AVX512F__)
+CS_INLINE unsigned cs_lanes_below(cs_vec x, cs_vec y) { return _mm512_cmp_pd_mask(x, y, _CMP_LT_OQ); }
+CS_INLINE cs_vec cs_compress(cs_vec x, unsigned lanes) { return _mm512_mask_compress_pd(x, lanes, x); }
+#elif defined(__AVX2__)
+CS_INLINE unsigned cs_lanes_below(cs_vec x, cs_vec y) { return _mm256_movemask_pd((__m256d)(x < y)); }
+CS_INLINE cs_vec cs_compress(cs_vec x, unsigned lanes) {
+    /* A byte for each half of a double. */
+    enum { L0 = 0x0100, L1 = 0x0302, L2 = 0x0504, L3 = 0x0706 };
+    static const uint16_t orders[16][4] = {
+        {0},  {L0},     {L1},     {L0, L1},     {L2},     {L0, L2},     {L1, L2},     {L0, L1, L2},
+        {L3}, {L0, L3}, {L1, L3}, {L0, L1, L3}, {L2, L3}, {L0, L2, L3}, {L1, L2, L3}, {L0, L1, L2, L3},
+    };
+    __m256i order = _mm256_cvtepu8_epi32(_mm_loadu_si64(orders[lanes % 16]));
+    return (cs_vec)_mm256_permutevar8x32_ps((__m256)x, order);
+}
+#endif

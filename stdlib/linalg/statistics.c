@@ -73,23 +73,28 @@ static cs_status spreads(cs_arena *arena, cs_lines a, double ddof, bool root, do
 
 /* The first position of the extreme value in each line. A long column is searched in its best block only. */
 static void locate(cs_fold_kind kind, cs_lines a, double *out) {
-    enum { BLOCK = 512 };
-    size_t length = cs_line_length(a), step = cs_line_step(a);
-    bool by_blocks = step == 1 && length > BLOCK;
-    if (!by_blocks) cs_fold(kind, a, NULL, out);
+    enum { BLOCK = 2048 };
+    int length = cs_line_length(a);
+    if (cs_line_step(a) != 1 || length <= BLOCK) {
+        cs_fold(kind, a, NULL, out);
+        cs_find_in_lines(a, out);
+        return;
+    }
     for (int k = 0; k < cs_line_count(a); k++) {
         const double *x = a.data + cs_line_start(a, k);
-        size_t at = 0;
-        for (size_t first = 0; by_blocks && first < length; first += BLOCK) {
-            double best;
-            cs_fold(kind,
-                    (cs_lines){(int)(length - first < BLOCK ? length - first : BLOCK), 1, x + first, false},
-                    NULL, &best);
-            if (first == 0 || isnan(best) || (kind == CS_FOLD_MIN ? best < out[k] : best > out[k]))
-                out[k] = best, at = first;
+        cs_lines best = {0, 1, x, false};
+        for (int first = 0, size; first < length; first += size) {
+            size = length - first < BLOCK ? length - first : BLOCK;
+            cs_lines block = {size, 1, x + first, false};
+            double value;
+            cs_fold(kind, block, NULL, &value);
+            if (first > 0 && !isnan(value) && !(kind == CS_FOLD_MIN ? value < out[k] : value > out[k]))
+                continue;
+            out[k] = value;
+            best = block;
         }
-        while (at < length && x[at * step] != out[k]) at++;
-        out[k] = at < length ? (double)at + 1 : NAN;
+        cs_find_in_lines(best, out + k);
+        out[k] += (double)(best.data - x);
     }
 }
 
@@ -115,13 +120,9 @@ static cs_status reduce_all(cs_arena *arena, cs_statistic statistic, cs_lines a,
 
 /* The values of a line that are not missing, as a column in the buffer. */
 static cs_lines present(cs_lines a, int line, double *buffer) {
-    const double *x = a.data + cs_line_start(a, line);
-    int count = 0;
-    for (size_t i = 0, step = cs_line_step(a); i < (size_t)cs_line_length(a); i++) {
-        buffer[count] = x[i * step];
-        count += !isnan(x[i * step]);
-    }
-    return (cs_lines){count, 1, buffer, false};
+    size_t count =
+        cs_copy_present(cs_line_length(a), a.data + cs_line_start(a, line), cs_line_step(a), buffer);
+    return (cs_lines){(int)count, 1, buffer, false};
 }
 
 /* Turns a position among the values that are present into one in the whole line. */

@@ -1,6 +1,7 @@
 -- Assembles the matrix type from its C modules. stdlib/lua/meta/matrix.lua documents it.
 local class = require "costate.class"
 local construct = require "costate.native.construct"
+local files = require "costate.files"
 local index = require "costate.native.index"
 local native = require "costate.native.matrix"
 local shape = require "costate.matrix.shape"
@@ -25,10 +26,11 @@ include(methods, require "costate.native.shape")
 include(methods, shape.methods)
 include(methods, require("costate.native.elementwise").methods)
 include(methods, require "costate.matrix.elementwise")
-include(methods, require "costate.native.linalg")
 include(methods, require "costate.matrix.linalg")
 include(methods, require "costate.matrix.reduce")
 include(methods, require "costate.matrix.statistics")
+include(methods, require "costate.matrix.order")
+include(methods, files.methods)
 
 local FIELDS = { rows = true, cols = true, T = true }
 setmetatable(methods, { __index = function(_, key) return class.missing("a matrix", key, methods, FIELDS) end })
@@ -53,6 +55,7 @@ local matrix = {
     is_mask = native.is_mask,
 }
 include(matrix, shape.functions)
+include(matrix, files.functions)
 -- matrix.det(A) is A:det(), and also takes a table.
 include(matrix, methods)
 

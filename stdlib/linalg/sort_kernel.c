@@ -1,0 +1,121 @@
+/* Quicksort without branches on the data: vector partitions, down to a bitonic network held in registers. */
+#include "linalg/sort_kernel.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "linalg/lanes.h"
+
+enum { MOST_VECTORS = CS_LANES == 8 ? 16 : 8, LEAF = MOST_VECTORS * CS_LANES };
+
+#define UNROLL_FULLY _Pragma("GCC unroll 16")
+
+/* Orders each entry i with entry i ^ pattern, where `top` is the pattern's highest bit. */
+CS_INLINE void compare_all(cs_vec *x, int vectors, int pattern, int top) {
+    UNROLL_FULLY
+    for (int v = 0; v < vectors; v++) {
+        int w = v ^ (pattern / CS_LANES);
+        if (w < v) continue;
+        cs_vec other = cs_exchange(x[w], pattern % CS_LANES);
+        cs_vec low = cs_plain_min(x[v], other), high = cs_plain_max(x[v], other);
+        if (w > v) x[w] = cs_exchange(high, pattern % CS_LANES);
+        x[v] = w > v ? low : cs_choose((cs_lane_numbers() & top) == 0, low, high);
+    }
+}
+
+CS_INLINE void sort_vectors(size_t count, double *values, int vectors) {
+    cs_vec x[MOST_VECTORS] = {0};
+    UNROLL_FULLY
+    for (int v = 0; v < vectors; v++) {
+        size_t at = v * CS_LANES;
+        x[v] = at + CS_LANES <= count ? *(cs_vec *)(values + at)
+               : at < count           ? cs_load_part(count - at, values + at, cs_splat(HUGE_VAL))
+                                      : cs_splat(HUGE_VAL);
+    }
+    int levels = __builtin_ctz(vectors * CS_LANES);
+    UNROLL_FULLY
+    for (int level = 0; level < levels; level++) {
+        compare_all(x, vectors, (2 << level) - 1, 1 << level);
+        UNROLL_FULLY
+        for (int bit = level - 1; bit >= 0; bit--) compare_all(x, vectors, 1 << bit, 1 << bit);
+    }
+    UNROLL_FULLY
+    for (int v = 0; v < vectors; v++) {
+        size_t at = v * CS_LANES;
+        if (at + CS_LANES <= count)
+            *(cs_vec *)(values + at) = x[v];
+        else if (at < count)
+            cs_store_part(count - at, x[v], values + at);
+    }
+}
+
+static void sort_leaf(size_t count, double *x) {
+    if (count <= CS_LANES)
+        sort_vectors(count, x, 1);
+    else if (count <= 2 * CS_LANES)
+        sort_vectors(count, x, 2);
+    else if (count <= 4 * CS_LANES)
+        sort_vectors(count, x, 4);
+    else if (count <= 8 * CS_LANES || MOST_VECTORS == 8)
+        sort_vectors(count, x, 8);
+    else
+        sort_vectors(count, x, MOST_VECTORS);
+}
+
+/* Moves the entries below the pivot to the front, and returns how many they are. */
+static size_t partition(size_t count, double *x, double pivot, double *scratch) {
+    size_t low = 0, i = 0;
+#ifdef __AVX2__
+    for (; i + CS_LANES <= count; i += CS_LANES) {
+        cs_vec values = *(cs_vec *)(x + i);
+        unsigned below = cs_lanes_below(values, cs_splat(pivot));
+        *(cs_vec *)(scratch + (i - low)) = cs_compress(values, ~below);
+        *(cs_vec *)(x + low) = cs_compress(values, below);
+        low += __builtin_popcount(below);
+    }
+#endif
+    for (; i < count; i++) {
+        double value = scratch[i - low] = x[i];
+        x[low] = value;
+        low += value < pivot;
+    }
+    memcpy(x + low, scratch, (count - low) * sizeof *x);
+    return low;
+}
+
+/* The median of a scattered sample, so that no ordinary pattern in the data splits it badly. */
+static double choose_pivot(size_t count, const double *x) {
+    enum { LARGEST_SAMPLE = 16 };
+    double sample[LARGEST_SAMPLE];
+    size_t size = count < 8 * LEAF ? LARGEST_SAMPLE / 2 : LARGEST_SAMPLE;
+    for (uint64_t k = 0; k < size; k++)
+        sample[k] = x[((count + k) * 0x9e3779b97f4a7c15U >> 32) * count >> 32];
+    sort_leaf(size, sample);
+    return sample[size / 2];
+}
+
+static void sort(size_t count, double *x, ptrdiff_t first, ptrdiff_t end, double *scratch) {
+    while (count > 1 && first < (ptrdiff_t)count && end > 0) {
+        if (count <= LEAF) {
+            sort_leaf(count, x);
+            return;
+        }
+        double pivot = choose_pivot(count, x);
+        size_t done = partition(count, x, pivot, scratch);
+        if (done > count / 2) { /* only the smaller part recurses, which bounds the depth */
+            sort(count - done, x + done, first - (ptrdiff_t)done, end - (ptrdiff_t)done, scratch);
+            count = done;
+            continue;
+        }
+        if (done > 0)
+            sort(done, x, first, end, scratch);
+        else /* the pivot is the least value, so its copies need no more work */
+            done = pivot == HUGE_VAL ? count : partition(count, x, nextafter(pivot, HUGE_VAL), scratch);
+        x += done;
+        count -= done;
+        first -= (ptrdiff_t)done;
+        end -= (ptrdiff_t)done;
+    }
+}
+
+const cs_sort_kernels CS_KERNEL(cs_sorter) = {sort};

@@ -1,0 +1,17 @@
+/* The per-CPU sort behind order.h. Private to linalg. */
+#pragma once
+
+#include <stddef.h>
+
+#include "core/cpu.h"
+
+/* Room that the scratch needs beyond `count`. */
+enum { CS_SORT_SLACK = 8 };
+
+typedef struct {
+    /* Rearranges x, which holds no NaN, so that positions first … end − 1 hold what a full sort would put
+     * there. */
+    void (*sort)(size_t count, double *x, ptrdiff_t first, ptrdiff_t end, double *scratch);
+} cs_sort_kernels;
+
+CS_DECLARE_KERNEL(cs_sort_kernels, cs_sorter);
