@@ -6,19 +6,10 @@
 #include "linalg/dense.h"
 #include "linalg/spectral.h"
 #include "matfun/expm_kernel.h"
+#include "matfun/input.h"
 
 /* Below this norm, bad scaling costs only a few squarings. */
 static const double balancing_norm = 0x1p16;
-
-static int find_triangle(int n, const double *a) {
-    bool upper = true, lower = true;
-    for (size_t j = 1; j < (size_t)n && (upper || lower); j++)
-        for (size_t i = 0; i < j; i++) {
-            upper &= a[j + i * n] == 0;
-            lower &= a[i + j * n] == 0;
-        }
-    return upper ? n : lower ? 1 : 0;
-}
 
 /* factor · (e^x − e^y) / (x − y), with no cancellation and no overflow on the way. */
 static double times_divided_difference(double factor, double x, double y) {
@@ -80,7 +71,7 @@ static cs_status exponentiate(cs_arena *arena, cs_expm_plan *plan) {
         if (!cs_finite(size, plan->source)) return CS_ENONFINITE;
         CS_TRY(balance(arena, plan, cs_norm(size, plan->source)));
     }
-    plan->triangle = find_triangle(n, plan->source);
+    plan->triangle = cs_find_triangle(n, plan->source);
     plan->shift = choose_shift(n, plan->source);
     plan->halvings = fabs(plan->shift) > 512; /* e^shift alone could overflow */
     plan->terms = cs_arena_doubles(arena, CS_TAYLOR_TERMS * size);

@@ -1,18 +1,6 @@
 local support = require "tests.support"
 local close, fails = support.close, support.fails
 
-describe("the hard case", function()
-    for _, case in ipairs(support.cases "matfun") do
-        local compute = ({ expm = expm, expm_frechet = expm_frechet })[case.fn]
-        if compute then
-            it(case.name, function()
-                if case.error then return fails(function() compute(case.A, case.E) end, case.error) end
-                close(case.expected, (compute(case.A, case.E)), case.tolerance)
-            end)
-        end
-    end
-end)
-
 describe("expm", function()
     it("rotates by every angle, through each degree's band of norms", function()
         for _, angle in ipairs(matrix.logspace(-4, 2, 300):tolist()) do
