@@ -1,0 +1,175 @@
+-- Fits within a family, by descent: from one start with a certificate if the problem is convex, or else from many.
+local check = require "costate.check"
+local convex = require "costate.fit.convex"
+local matrix = require "costate.matrix"
+local native = require "costate.native.fit"
+local parallel = require "costate.parallel"
+local random = require "costate.random"
+local reduce = require "costate.fit.reduce"
+local result = require "costate.fit.result"
+local spectral = require "costate.fit.spectral"
+
+local USUAL_ITERATIONS, USUAL_RESTARTS, DIAGONAL_RESTARTS, MOST_LATERAL_UNITS = 200000, 8, 32, 2000
+
+---Costs that differ by less than this share belong to one minimum.
+local SAME_COST = 1e-7
+
+---@class costate.FitSearch
+---@field model costate.FitModel
+---@field problem costate.FitProblem
+---@field family string
+---@field lambda number
+---@field low number
+---@field high number
+
+---@param model costate.FitModel
+---@return costate.FitProblem
+local function embed(model)
+    local family = model.options.family
+    if family == "lateral" and model.units > MOST_LATERAL_UNITS then
+        check.fail("%s: a lateral fit has a weight for each two units, and takes at most %d units, but X has %d",
+            model.where, MOST_LATERAL_UNITS, model.units)
+    end
+    if family == "diagonal" or family == "lateral" then return reduce.embed(model) end
+    if family == "rotation" or family == "orthogonal" then return reduce.embed(model, 3) end
+    -- A symmetric Z can send each direction of the span to one outside it.
+    return reduce.embed(model, model.problem.response and 0 or model.problem.n + 1)
+end
+
+---The gain that gives the outputs their observed size.
+---@param model costate.FitModel
+---@return number
+local function matching_gain(model)
+    local inputs, outputs = 0, 0
+    for _, pair in ipairs(model.pairs) do
+        inputs, outputs = inputs + reduce.squares(pair.X), outputs + reduce.squares(pair.Y)
+    end
+    return outputs > 0 and math.sqrt(outputs / inputs) or 1
+end
+
+---The first start is the best guess, and the others are ever more scattered.
+---@param search costate.FitSearch
+---@param number integer
+---@param rng costate.Random
+---@return costate.Matrix Z
+---@return number? outside
+local function start(search, number, rng)
+    local model, n, family = search.model, search.problem.n, search.family
+    local gain = number % 2 == 0 and matching_gain(model) or 1
+    if family == "diagonal" then
+        if number <= 2 then return matrix.ones(n, 1) * gain end
+        if search.high - search.low < 10 * gain then return search.low + (search.high - search.low) * rng:uniform(n, 1) end
+        return gain * (search.low >= 0 and rng:normal(n, 1):abs() or rng:normal(n, 1) + number % 3 / 2)
+    end
+    -- Even the best guess is nudged, for it may be a saddle.
+    local noise = rng:normal(n, n) * ((number <= 2 and 1e-4 or 1 - 1.5 / number) / math.sqrt(n))
+    if family == "rotation" or family == "orthogonal" then
+        local Q = spectral.polar(matrix.eye(n) + 2 * noise)
+        if (Q:det() < 0) ~= (family == "orthogonal" and number % 2 == 0) then Q:set(":", n, -Q:col(n)) end
+        return Q, family == "rotation" and gain or 1
+    end
+    if family == "lateral" then return (matrix.eye(n) + noise * (0.5 * math.min(gain, 2))):inv() end
+    if number == 1 then return convex.free_core(model, search.problem, search.lambda) + noise / 100 end
+    return gain * (matrix.eye(n) + noise)
+end
+
+---@param search costate.FitSearch
+---@param Z costate.Matrix
+---@param outside? number
+---@param polish boolean
+---@param update? function
+---@return {Z: costate.Matrix, outside: number, cost: number, slope: number, iterations: integer, converged: boolean}?
+local function descend(search, Z, outside, polish, update)
+    local model = search.model
+    return native.descend(search.problem, reduce.lambda(model, search.lambda), Z, update, {
+        family = search.family, low = search.low, high = search.high, outside = outside, polish = polish,
+        hidden = model.units - search.problem.n, max_iterations = model.options.max_iterations or USUAL_ITERATIONS,
+    })
+end
+
+---@param search costate.FitSearch
+---@param found? table from `descend`
+---@return costate.Fit
+local function to_fit(search, found)
+    local model = search.model
+    if not found then check.fail("%s: the cost overflows at every start; rescale X and Y", model.where) end
+    ---@cast found table
+    if not found.converged then
+        check.fail("%s: did not converge at lambda = %g: after %d iterations the cost is %.6g and still falling. Try a "
+            .. "larger lambda or max_iterations", model.where, search.lambda, found.iterations,
+            model.weight * (found.cost + model.unexplained))
+    end
+    return result.new(model, search.problem, search.lambda,
+        { _Z = found.Z, _outside = found.outside, iterations = found.iterations, residual = model.weight * found.slope })
+end
+
+---The cost curves by at least λ, which bounds how far it can fall within a convex family.
+---@param search costate.FitSearch
+---@param fit costate.Fit
+---@return number
+local function response_gap(search, fit)
+    local lambda, Z = reduce.lambda(search.model, search.lambda), fit._Z
+    local aim = (search.family == "diagonal" and 1 or matrix.eye(Z.rows)) - fit._terms.gradient / lambda
+    local nearest = search.family == "symmetric" and spectral.symmetric(aim) or aim:clip(search.low, search.high)
+    local at_bounds = search.family == "diagonal" and native.inner(nearest - aim, Z - nearest)(1) or 0
+    return lambda * (reduce.squares(nearest - Z) / 2 + at_bounds)
+end
+
+---@param search costate.FitSearch
+---@param previous? costate.Fit
+---@param update? function
+---@return costate.Fit
+local function solve_convex(search, previous, update)
+    local model, n = search.model, search.problem.n
+    if search.family == "psd" and search.lambda > 0 then
+        local Z, certificate = native.semidefinite(search.problem, reduce.lambda(model, search.lambda), previous and previous._Z, update)
+        local fields = { _Z = Z, iterations = certificate.iterations }
+        return result.certify(result.new(model, search.problem, search.lambda, fields), certificate.gap)
+    end
+    local Z = search.lambda > 0 and previous and previous._Z
+        or search.family == "diagonal" and matrix.ones(n, 1) or matrix.eye(n)
+    local fit = to_fit(search, descend(search, Z, nil, true, update))
+    return search.lambda > 0 and result.certify(fit, response_gap(search, fit)) or fit
+end
+
+---@param search costate.FitSearch
+---@param previous? costate.Fit
+---@return costate.Fit
+local function restart(search, previous)
+    local model = search.model
+    local count = model.options.restarts or search.family == "diagonal" and DIAGONAL_RESTARTS or USUAL_RESTARTS
+    local rng = random.new(model.options.seed or 1)
+    local runs = parallel.map(count + (previous and 1 or 0), function(number)
+        if previous and number > count then return descend(search, previous._Z, previous._outside, false) or false end
+        local Z, outside = start(search, number, rng:split(number))
+        return descend(search, Z, outside, false) or false
+    end, { label = model.where })
+
+    local best, costs = nil, {}
+    for _, run in ipairs(runs) do
+        if run and (not best or run.cost < best.cost * (run.converged and 1 or 1 - SAME_COST)) then best = run end
+        if run and run.converged then table.insert(costs, run.cost) end
+    end
+    local fit = to_fit(search, best)
+    table.sort(costs)
+    fit.starts, fit.costs = #costs, {}
+    for k, cost in ipairs(costs) do
+        if k == 1 or cost - costs[k - 1] > SAME_COST * cost + 1e-20 * model.size then
+            table.insert(fit.costs, model.weight * (cost + model.unexplained))
+        end
+    end
+    fit.minima = #fit.costs
+    return fit
+end
+
+local CONVEX_FAMILIES = { free = true, symmetric = true, psd = true, diagonal = true }
+
+---@type costate.FitSolver
+return function(model, lambda, previous, update)
+    model.embedded = model.embedded or embed(model)
+    local options = model.options
+    local low, high = table.unpack(options.bounds or { -math.huge, math.huge })
+    local search = { model = model, problem = model.embedded, family = options.family, lambda = lambda, low = low, high = high }
+    if options.loss == "response" and CONVEX_FAMILIES[options.family] then return solve_convex(search, previous, update) end
+    return restart(search, previous)
+end
