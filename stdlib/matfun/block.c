@@ -46,7 +46,7 @@ cs_status cs_deflate(cs_arena *arena, int n, double *t, double *q, int start, do
 
     /* The null space is uncertain by the tolerance over the least value kept. */
     double least = values[rank - 1];
-    *tolerance = fmax(*tolerance, fmin(2 * *tolerance * (values[0] / least), 1e-6 * least));
+    *tolerance = fmax(*tolerance, fmin(16 * *tolerance * (values[0] / least), 1e-6 * least));
     for (size_t j = 0; j < (size_t)m; j++)
         for (size_t i = 0; i < (size_t)m; i++) u[i + j * m] = work[(j + rank) % m + i * m];
     cs_multiply(m, block, u, work);

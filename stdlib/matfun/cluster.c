@@ -89,7 +89,7 @@ static cs_status judge(const search *s, const group *g, cs_part part, bool *sett
     CS_ARENA_SCOPE(s->arena);
     cs_form *form = s->form;
     int n = form->n, k = g->count;
-    double *corner = form->t + (size_t)part.start * (n + 1), noise;
+    double *corner = form->t + (size_t)part.start * (n + 1), noise = 0;
     double *b = cs_take_block(s->arena, k, k, corner, n), *u = cs_arena_doubles(s->arena, (size_t)k * k);
     if (s->arena->exhausted) return CS_ENOMEM;
     CS_TRY(block_noise(s, g, &noise));
@@ -118,8 +118,10 @@ static cs_status judge(const search *s, const group *g, cs_part part, bool *sett
         return CS_OK;
     }
     if (s->goal == CS_NEGATIVE_PAIRS && 2 * planes < k) {
+        /* Near neighbours can mimic a faint Jordan block. They are then tried apart. */
+        *settled = spread > 1e7 * noise;
         *s->culprit = part.value;
-        return has_principal ? CS_OK : CS_ENOREAL;
+        return has_principal || !*settled ? CS_OK : CS_ENOREAL;
     }
     if (planes == 0 && has_principal) return CS_OK;
     if (part.widths[0] == k) keep_orientation(k, corner, n, u);

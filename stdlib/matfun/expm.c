@@ -122,25 +122,33 @@ cs_status cs_expm_derivative(cs_arena *arena, const cs_expm_plan *plan, int coun
     return CS_OK;
 }
 
+/* The derivative is linear in e, so it can be taken along e / 2^exponent and scaled back. */
+static cs_status scaled_derivative(cs_arena *arena, const cs_expm_plan *plan, const double *e, int exponent,
+                                   double *derivative) {
+    size_t size = (size_t)plan->n * plan->n;
+    double *scaled = cs_arena_doubles(arena, size);
+    if (!scaled) return CS_ENOMEM;
+    for (size_t i = 0; i < size; i++) scaled[i] = ldexp(e[i], -exponent);
+    CS_TRY(cs_expm_derivative(arena, plan, 1, scaled, derivative));
+    for (size_t i = 0; i < size; i++) derivative[i] = ldexp(derivative[i], exponent);
+    return cs_finite(size, derivative) ? CS_OK : CS_EOVERFLOW;
+}
+
 cs_status cs_expm_frechet(cs_arena *arena, int n, const double *a, const double *e, double *derivative,
                           double *value) {
     CS_ARENA_SCOPE(arena);
     size_t size = (size_t)n * n;
     cs_expm_plan plan;
     CS_TRY(cs_expm_prepare(arena, n, a, value, &plan));
-
-    /* The derivative is linear in e, so an extreme e is brought to unit size and the result scaled back. */
     double squares = cs_dot(size, e, e);
-    int exponent = 0;
-    if (!(squares > 0x1p-40 && squares < 0x1p40)) {
-        if (!cs_finite(size, e)) return CS_ENONFINITE;
-        double *unit = cs_arena_doubles(arena, size);
-        if (!unit) return CS_ENOMEM;
-        (void)frexp(cs_max_abs(size, e), &exponent);
-        for (size_t i = 0; i < size; i++) unit[i] = ldexp(e[i], -exponent);
-        e = unit;
+    if (squares > 0x1p-40 && squares < 0x1p40) {
+        CS_TRY(cs_expm_derivative(arena, &plan, 1, e, derivative));
+        if (cs_finite(size, derivative)) return CS_OK;
     }
-    CS_TRY(cs_expm_derivative(arena, &plan, 1, e, derivative));
-    for (size_t i = 0; exponent != 0 && i < size; i++) derivative[i] = ldexp(derivative[i], exponent);
-    return cs_finite(size, derivative) ? CS_OK : CS_EOVERFLOW;
+    if (!cs_finite(size, e)) return CS_ENONFINITE;
+    /* Brings e to unit size, and then leans against a value that is near either end of the range. */
+    int exponent;
+    (void)frexp(cs_max_abs(size, e), &exponent);
+    int lean = ilogb(fmax(cs_max_abs(size, value), 0x1p-1000)) / 3;
+    return scaled_derivative(arena, &plan, e, exponent + lean, derivative);
 }

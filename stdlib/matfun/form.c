@@ -75,7 +75,13 @@ static cs_status restore_normality(cs_arena *arena, block *b) {
         normal[at + n] = -normal[at + 1];
     }
     cs_combine(size, 1, b->t, -1, normal, gap);
-    if (cs_norm(size, gap) <= b->noise) cs_copy(size, normal, b->t);
+    double departure = cs_norm(size, gap), allowed = b->noise;
+    /* This near the negative axis, the departure would reach the leading digits of the result. */
+    for (int i = 0; i < n; i += cs_schur_block(n, normal, n, i))
+        if (normal[(size_t)i * (n + 1)] < 0 && cs_schur_block(n, normal, n, i) == 2 &&
+            cs_schur_imaginary(n, normal, n, i) < 1e3 * departure)
+            allowed = CS_LENIENCE * b->noise;
+    if (departure <= allowed) cs_copy(size, normal, b->t);
     return CS_OK;
 }
 
@@ -219,11 +225,22 @@ static cs_status join_part(cs_arena *arena, const cs_form *form, const cs_part *
     return cs_poll_cancel();
 }
 
+/* The first diagonal entry, if all the others are so near that they lose nothing when it is taken out. It then
+ * bypasses the change of basis, whose rounding would spread it over smaller entries. */
+static double common_diagonal(int n, const double *f) {
+    for (size_t i = 1; i < (size_t)n; i++)
+        if (!(fabs(f[i * (n + 1)] - f[0]) <= fabs(f[0]) / 2)) return 0;
+    return f[0];
+}
+
 cs_status cs_form_restore(cs_arena *arena, const cs_form *form, double *f, double *out) {
     int n = form->n;
     for (int k = form->part_count - 1; k >= 0; k--) CS_TRY(join_part(arena, form, &form->parts[k], f));
+    double shift = common_diagonal(n, f);
+    cs_add_identity(n, -shift, f);
     cs_multiply(n, form->q, f, out);
     cs_gemm(CS_NT, n, n, n, 1, out, form->q, 0, f);
+    cs_add_identity(n, shift, f);
     for (size_t j = 0; j < (size_t)n; j++)
         for (int i = 0; i < n; i++) {
             double entry = f[i + j * n], row = form->scales[i], column = form->scales[j];

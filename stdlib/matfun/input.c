@@ -24,6 +24,16 @@ static bool is_symmetric(int n, const double *a) {
     return asymmetry <= 1e-13 * largest;
 }
 
+/* Moves the entries towards 1 and none past it, so that no logarithm cancels with that of the scale. The very
+ * largest get some headroom regardless. */
+static int choose_exponent(size_t size, const double *a, double largest) {
+    if (largest < 1) return largest > 0 ? ilogb(largest) : 0;
+    double least = largest;
+    for (size_t i = 0; i < size; i++)
+        if (a[i] != 0) least = fmin(least, fabs(a[i]));
+    return ilogb(fmax(least, largest > 0x1p990 ? 0x1p32 : 1));
+}
+
 cs_status cs_inspect_input(cs_arena *arena, int n, const double *a, cs_input *input) {
     size_t size = (size_t)n * n;
     *input = (cs_input){.n = n, .a = a};
@@ -31,11 +41,7 @@ cs_status cs_inspect_input(cs_arena *arena, int n, const double *a, cs_input *in
     if (!(squares > 0x1p-900 && squares < INFINITY)) {
         double largest = cs_max_abs(size, a);
         if (!isfinite(largest)) return CS_ENONFINITE;
-        /* Scaling up loses nothing. Scaling down could flush small entries, so it only makes headroom. */
-        if (largest > 0x1p990)
-            input->exponent = 32;
-        else if (largest > 0 && largest < 1)
-            input->exponent = ilogb(largest) / 2 * 2;
+        input->exponent = choose_exponent(size, a, largest) / 2 * 2;
     }
     if (input->exponent != 0) {
         double *scaled = cs_arena_doubles(arena, size);
