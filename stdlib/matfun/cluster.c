@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "core/cancel.h"
 #include "linalg/gauss_jordan.h"
 #include "linalg/schur.h"
 #include "linalg/spectral.h"
@@ -64,6 +65,14 @@ static cs_status block_noise(const search *s, const group *g, double *noise) {
     return CS_OK;
 }
 
+/* The same test on the block itself, once its tolerance is known. It spares most groups the staircase. */
+static bool may_be_nilpotent(int n, const double *b, double norm, double tolerance) {
+    double trace_of_square = 0;
+    for (size_t j = 0; j < (size_t)n; j++)
+        for (size_t i = 0; i < (size_t)n; i++) trace_of_square += b[i + j * n] / norm * (b[j + i * n] / norm);
+    return fabs(trace_of_square) <= 2 * sqrt(n) * (tolerance / norm + 1e-4);
+}
+
 /* Brings b to staircase form, uᵀ b u. `widths` is all zero if b is not nilpotent within the tolerance. */
 static cs_status climb_staircase(cs_arena *arena, int n, double *b, double *u, double tolerance,
                                  int *widths) {
@@ -107,6 +116,7 @@ static cs_status judge(const search *s, const group *g, cs_part part, bool *sett
     /* Complex pairs have a principal value. They give it up only to noise, or to a clear Jordan block. */
     double spread = cs_norm((size_t)k * k, b);
     if (real == 0 && spread > noise && spread < 1e3 * CS_LENIENCE * noise) return CS_OK;
+    if (spread > CS_LENIENCE * noise && !may_be_nilpotent(k, b, spread, CS_LENIENCE * noise)) return CS_OK;
     CS_TRY(climb_staircase(s->arena, k, b, u, CS_LENIENCE * noise, part.widths));
     if (part.widths[0] == 0) return CS_OK;
 
@@ -119,7 +129,7 @@ static cs_status judge(const search *s, const group *g, cs_part part, bool *sett
     }
     if (s->goal == CS_NEGATIVE_PAIRS && 2 * planes < k) {
         /* Near neighbours can mimic a faint Jordan block. They are then tried apart. */
-        *settled = spread > 1e7 * noise;
+        *settled = k == 1 || spread > 1e7 * noise;
         *s->culprit = part.value;
         return has_principal || !*settled ? CS_OK : CS_ENOREAL;
     }
@@ -136,6 +146,7 @@ static cs_status judge(const search *s, const group *g, cs_part part, bool *sett
 
 /* Tries candidates first … end − 1 as one eigenvalue, and then on each side of their widest gap. */
 static cs_status divide(const search *s, int first, int end) {
+    CS_TRY(cs_poll_cancel());
     cs_form *form = s->form;
     group g = {.count = end - first, .exact = true};
     if (g.count == 1 && s->goal == CS_POSITIVE_PAIRS) return CS_OK;

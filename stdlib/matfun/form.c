@@ -75,7 +75,8 @@ static cs_status restore_normality(cs_arena *arena, block *b) {
         normal[at + n] = -normal[at + 1];
     }
     cs_combine(size, 1, b->t, -1, normal, gap);
-    double departure = cs_norm(size, gap), allowed = b->noise;
+    /* A larger matrix spreads its departure over more entries, and each moves the result less. */
+    double departure = cs_norm(size, gap), allowed = (n > 4 ? 3 : 1.5) * b->noise;
     /* This near the negative axis, the departure would reach the leading digits of the result. */
     for (int i = 0; i < n; i += cs_schur_block(n, normal, n, i))
         if (normal[(size_t)i * (n + 1)] < 0 && cs_schur_block(n, normal, n, i) == 2 &&
@@ -141,7 +142,10 @@ static cs_status reduce_block(cs_arena *arena, cs_form *form, bool symmetric, in
     b.size = cs_norm((size_t)size * size, b.t);
     b.noise = 2 * sqrt(size) * DBL_EPSILON * b.size;
     bool exact = size == 1 || (size == 2 && b.t[0] == b.t[3] && (b.t[1] < 0) != (b.t[2] < 0));
-    if (!exact) {
+    if (exact) {
+        if (size == 2) CS_TRY(restore_normality(arena, &b));
+        cs_copy_block(size, size, b.t, size, corner, n);
+    } else {
         CS_TRY(symmetric ? reduce_symmetric(arena, &b) : reduce_general(arena, &b));
         if (size < n)
             CS_TRY(cs_rotate_block(arena, n, form->t, form->q, start, size, b.t, b.u));
@@ -225,8 +229,8 @@ static cs_status join_part(cs_arena *arena, const cs_form *form, const cs_part *
     return cs_poll_cancel();
 }
 
-/* The first diagonal entry, if all the others are so near that they lose nothing when it is taken out. It then
- * bypasses the change of basis, whose rounding would spread it over smaller entries. */
+/* The first diagonal entry, if all the others are so near that they lose nothing when it is taken out. It
+ * then bypasses the change of basis, whose rounding would spread it over smaller entries. */
 static double common_diagonal(int n, const double *f) {
     for (size_t i = 1; i < (size_t)n; i++)
         if (!(fabs(f[i * (n + 1)] - f[0]) <= fabs(f[0]) / 2)) return 0;

@@ -25,13 +25,13 @@ static bool is_symmetric(int n, const double *a) {
 }
 
 /* Moves the entries towards 1 and none past it, so that no logarithm cancels with that of the scale. The very
- * largest get some headroom regardless. */
+ * largest get some headroom too, unless that would flush the smallest. */
 static int choose_exponent(size_t size, const double *a, double largest) {
     if (largest < 1) return largest > 0 ? ilogb(largest) : 0;
     double least = largest;
     for (size_t i = 0; i < size; i++)
         if (a[i] != 0) least = fmin(least, fabs(a[i]));
-    return ilogb(fmax(least, largest > 0x1p990 ? 0x1p32 : 1));
+    return ilogb(fmax(least, largest > 0x1p990 && least > 0x1p-990 ? 0x1p32 : 1));
 }
 
 cs_status cs_inspect_input(cs_arena *arena, int n, const double *a, cs_input *input) {

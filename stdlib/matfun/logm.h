@@ -12,9 +12,9 @@
 enum { CS_EVERY_PLANE = -1 };
 
 /* `branches` is NULL for the principal logarithm, or holds one branch per plane. Paired negative eigenvalues
- * are turned by π, and an orthogonal a has a logarithm that is skew up to rounding. CS_ESINGULAR if a is
- * singular to working precision, CS_ENOREAL if it has no real logarithm, and CS_EDOMAIN if the branches do
- * not fit. */
+ * are turned by π, and an a that is orthogonal to rounding has a logarithm that is skew, however near −1 its
+ * eigenvalues are. CS_ESINGULAR if a is singular to working precision, CS_ENOREAL if it has no real
+ * logarithm, and CS_EDOMAIN if the branches do not fit. */
 cs_status cs_logm(cs_arena *arena, int n, const double *a, const int *branches, int branch_count,
                   double *out);
 

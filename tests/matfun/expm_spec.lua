@@ -46,6 +46,15 @@ describe("expm", function()
         end)
     end
 
+    it("has a derivative wherever that is in range, though the value is at either end of it", function()
+        local R = matrix { { 0, -1 }, { 1, 0 } }
+        for _, case in ipairs { { shift = 709.9, size = 2 ^ -100 }, { shift = -800, size = 2 ^ 400 } } do
+            local half = math.exp(case.shift / 2)
+            local L = expm_frechet(case.shift * matrix.eye(2) + 0.8 * R, 1.9 * case.size * matrix.eye(2))
+            close(1.9 * case.size * half * half * expm(0.8 * R), L, 1e-12)
+        end
+    end)
+
     it("names a wrong argument", function()
         fails(function() expm(matrix.zeros(2, 3)) end, "expm: A must be square", "2x3")
         fails(function() expm { { 1, 0 / 0 }, { 0, 1 } } end, "A must be finite", "row 1, column 2")
