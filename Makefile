@@ -1,7 +1,8 @@
 # make        builds build/costate, and installs nothing
 # make demo   draws the poster's figure     make test    runs the specs (SPECS=tests/matfun for some)
 # make lint   linters and type checker      make bench   times costate beside its peers (ONLY="expm solve")
-# The last four first install what is missing, through scripts/setup.
+# make test-slurm   runs the specs that need a Slurm cluster, on a private one (as root, or through sudo)
+# All but the first install what is missing, through scripts/setup.
 
 BUILD ?= build
 CFLAGS ?= -O3 -g1
@@ -10,9 +11,10 @@ JOBS ?= $(shell nproc)
 PACKAGES := lua5.4 openblas lapacke libedit libzip libcrypto libcmark
 INCLUDES = -I. -Istdlib $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 LANGUAGE := -std=c11 -D_GNU_SOURCE -fno-math-errno -fopenmp-simd -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes
-# Lua and the LAPACKE wrappers are static for a faster start and faster calls; -E lets C modules find Lua.
-LIBRARIES = -Wl,-E -Wl,--as-needed -l:liblua5.4.a -l:liblapacke.a \
-	$(shell pkg-config --libs $(filter-out lua5.4 lapacke,$(PACKAGES))) -lcsv -llbfgs -lm -ldl
+# Lua, the LAPACKE wrappers and cmark are static for a faster start; -E lets C modules find Lua. A library that
+# is only opened on first use, such as libcrypto, drops out through --as-needed.
+LIBRARIES = -Wl,-E -Wl,--as-needed -l:liblua5.4.a -l:liblapacke.a -l:libcmark.a -Wl,--exclude-libs,libcmark.a \
+	$(shell pkg-config --libs $(filter-out lua5.4 lapacke libcmark,$(PACKAGES))) -lcsv -llbfgs -lm -ldl
 
 # A file named *_kernel.c is compiled once for each instruction set; see stdlib/core/cpu.h.
 ISAS := portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
@@ -27,7 +29,7 @@ OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out $(KERNELS),$(C_SOURCES))
 	$(foreach isa,$(ISAS),$(KERNELS:%.c=$(BUILD)/obj/%.$(isa).o)) $(BUILD)/obj/modules.o
 COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -fvisibility=hidden -MMD -MP -c $< -o $@
 
-.PHONY: all demo test lint format bench clean dependencies FORCE
+.PHONY: all demo test test-slurm lint format bench clean dependencies FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/costate
@@ -67,6 +69,12 @@ test:
 	@scripts/setup build plot test
 	@$(MAKE) --no-print-directory -j$(JOBS) all
 	$(BUILD)/costate /usr/bin/busted --output tests/support/report.lua $(SPECS)
+
+test-slurm:
+	@scripts/setup build plot test slurm
+	@$(MAKE) --no-print-directory -j$(JOBS) all
+	tests/slurm/cluster $(BUILD)/costate /usr/bin/busted --output tests/support/report.lua \
+		--pattern _cluster tests/slurm
 
 lint:
 	@scripts/setup build lint

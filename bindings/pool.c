@@ -97,9 +97,15 @@ static int pool_default_jobs(lua_State *L) {
     return 1;
 }
 
+static int pool_retire(lua_State *L) {
+    (void)L;
+    cs_pool_retire_worker();
+    return 0;
+}
+
 int luaopen_costate_native_pool(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"run", pool_run}, {"default_jobs", pool_default_jobs}, {NULL, NULL}};
+        {"run", pool_run}, {"default_jobs", pool_default_jobs}, {"retire", pool_retire}, {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -6,6 +6,7 @@ local system = require "costate.native.system"
 
 local USAGE = [=[
 usage: costate [options] [script [args]]
+       costate COMMAND ...    (costate COMMAND --help says more)
   -e code    run the string 'code'
   -i         enter the REPL after the script
   -l mod     require 'mod' into the global 'mod'; -l g=mod uses the global 'g'
@@ -16,6 +17,23 @@ usage: costate [options] [script [args]]
   -          run standard input
 With no script, costate starts the REPL, or runs standard input if that is no terminal.
 ]=]
+
+-- The command NAME is the module vm/commands/NAME.lua; vm/command.lua says what it holds.
+local COMMANDS = {
+    { name = "run", summary = "run a script as a study, and write its results and report" },
+    { name = "pack", summary = "run a study in the sandbox, and make one file that anyone can check" },
+    { name = "verify", summary = "rerun a .study file in the sandbox, and compare the results" },
+    { name = "unpack", summary = "turn a .study file into a folder to edit" },
+}
+
+---@return string
+local function usage()
+    local lines = { USAGE .. "commands:" }
+    for _, command in ipairs(COMMANDS) do
+        table.insert(lines, ("  %-10s %s"):format(command.name, command.summary))
+    end
+    return table.concat(lines, "\n")
+end
 
 local FLAGS = {
     ["-i"] = "interactive", ["-v"] = "version", ["--version"] = "version", ["-h"] = "help", ["--help"] = "help",
@@ -90,14 +108,17 @@ end
 ---@param argv string[] the program's name is at index 0
 ---@return integer exit_code
 return function(argv)
+    for _, command in ipairs(COMMANDS) do
+        if argv[1] == command.name then return require("vm.command").run(command, table.move(argv, 2, #argv, 1, {})) end
+    end
     local invocation, problem = parse(argv)
     if not invocation then
-        execute.report(problem .. "\n" .. USAGE:sub(1, -2))
+        execute.report(problem .. "\n" .. usage())
         return 1
     end
     local flags = invocation.flags
     if flags.help then
-        io.stdout:write(USAGE)
+        print(usage())
         return 0
     end
 
@@ -119,5 +140,5 @@ return function(argv)
         return 1
     end
     if interactive then require("vm.repl")() end
-    return 0
+    return not interactive and #require("costate.study.state").failures > 0 and 1 or 0
 end

@@ -8,8 +8,8 @@ local MOST_FRAMES = 12
 ---@param failure any
 ---@return string
 local function message_of(failure)
-    local metatable = getmetatable(failure)
-    local prints_itself = type(metatable) == "table" and metatable.__tostring
+    local metatable = debug.getmetatable(failure)
+    local prints_itself = metatable and rawget(metatable, "__tostring")
     if type(failure) == "string" or type(failure) == "number" or prints_itself then return tostring(failure) end
     return ("(error object is a %s value)"):format(type(failure))
 end
@@ -41,6 +41,14 @@ end
 ---@return any ... the results, or the message
 function execute.call(code, ...)
     return interrupt.call(with_user_frames, code, ...)
+end
+
+---The same, for a process that leaves Ctrl-C to its parent.
+---@param code function
+---@return boolean ok
+---@return any message
+function execute.traced(code)
+    return xpcall(code, with_user_frames)
 end
 
 ---@param message string

@@ -38,6 +38,9 @@ typedef struct {
 } worker_pool;
 
 static int default_workers;
+static bool retiring;
+
+void cs_pool_retire_worker(void) { retiring = true; }
 
 int cs_pool_default_workers(void) { return default_workers > 0 ? default_workers : cs_core_count(); }
 
@@ -73,7 +76,8 @@ __attribute__((noreturn)) static void serve(const worker_pool *pool, int worker,
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(1);
     default_workers = 1;
-    for (long task; (task = atomic_fetch_add(&pool->board->next_task, 1)) < pool->job->count;) {
+    retiring = false;
+    for (long task; !retiring && (task = atomic_fetch_add(&pool->board->next_task, 1)) < pool->job->count;) {
         CS_ARENA_SCOPE(pool->arena);
         pool->board->running[worker] = (int)task;
         cs_bytes result = {"", 0};

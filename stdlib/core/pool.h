@@ -27,6 +27,9 @@ typedef struct {
 /* Runs every task. The first failure of a callback, or a cancellation, stops the workers at once. */
 cs_status cs_pool_run(cs_arena *arena, const cs_pool_job *job);
 
+/* Called by a task: its worker takes no further task, and a fresh fork of the caller replaces it. */
+void cs_pool_retire_worker(void);
+
 /* Every core, unless it was set; 1 inside a worker. */
 int cs_pool_default_workers(void);
 void cs_pool_set_default_workers(int count);

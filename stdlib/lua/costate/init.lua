@@ -16,6 +16,7 @@ local costate = {
     critical = require "costate.critical",
     fit = require "costate.fit",
     plot = require "costate.plot",
+    study = require "costate.study",
 }
 
 local GLOBALS = {

@@ -30,7 +30,7 @@ function parallel.each(count, work, collect, options)
         progress.enabled = shown
         if ok then return result end
         -- With one job the task runs here, and Ctrl-C must stop the run, not just the task.
-        if type(result) == "string" and result:find("interrupted$") then error(result, 0) end
+        if not options.isolate and type(result) == "string" and result:find("interrupted$") then error(result, 0) end
         return "-" .. tostring(result)
     end
 

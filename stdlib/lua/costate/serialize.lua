@@ -8,6 +8,17 @@ local serialize = {}
 
 local pack, unpack = string.pack, string.unpack
 
+---A worker may have made a type of result whose module this process has not loaded yet.
+---@param name string
+---@return table?
+local function metatable_named(name)
+    if name == "" or class.registry[name] then return class.registry[name] end
+    for module in next, package.preload do
+        if module:find("^costate%.") then require(module) end
+    end
+    return class.registry[name]
+end
+
 ---@param value any
 ---@param parts string[]
 ---@param seen table<table|string, integer> tables already written, and their count under "n"
@@ -31,8 +42,8 @@ local function write(value, parts, seen)
         seen.n = seen.n + 1
         seen[value] = seen.n
         local metatable = debug.getmetatable(value)
-        parts[#parts + 1] = pack("<c1s1", "{",
-            metatable and class.registry[metatable.__name] and metatable.__name or "")
+        local name = metatable and rawget(metatable, "__name")
+        parts[#parts + 1] = pack("<c1s1", "{", name and rawequal(class.registry[name], metatable) and name or "")
         for key, item in next, value do
             write(key, parts, seen)
             write(item, parts, seen)
@@ -71,7 +82,7 @@ local function read(bytes, at, tables)
         while true do
             local key
             key, after = read(bytes, after, tables)
-            if key == nil then return setmetatable(value, class.registry[name]), after end
+            if key == nil then return setmetatable(value, metatable_named(name)), after end
             value[key], after = read(bytes, after, tables)
         end
     end
