@@ -86,9 +86,7 @@ cs_status cs_curve_correct(cs_arena *arena, const cs_curve *curve, const double 
     plane_system plane = {.curve = curve, .normal = normal, .rate = cs_arena_doubles(arena, size)};
     if (!plane.rate) return CS_ENOMEM;
     cs_system system = as_system(&plane);
-    /* A corrector that needs damping started too far away, and could land on another curve. */
-    cs_newton_options options = {
-        .max_iterations = 12, .longest_step = INFINITY, .least_damping = 1, .tolerance = curve->tolerance};
+    cs_newton_options options = {CS_CONTRACTING, 12, .longest_step = 1, curve->tolerance};
     cs_newton_result result;
     cs_status status = cs_newton(arena, &system, &options, node->y, &result);
     CS_TRY(status == CS_EOVERFLOW ? CS_ENOCONVERGE : status);
@@ -155,14 +153,26 @@ static double turn_between(const cs_curve *curve, const cs_node *from, const cs_
 
 cs_status cs_curve_step(cs_arena *arena, const cs_curve *curve, cs_stride *stride, const cs_node *from,
                         cs_node *to) {
-    for (; stride->length >= stride->shortest; stride->length /= 2) {
-        cs_combine(curve->system.size + 1, 1, from->y, stride->length, from->tangent, to->y);
+    CS_ARENA_SCOPE(arena);
+    int size = curve->system.size + 1;
+    /* The parabola through the last two nodes' tangents. A failed attempt overwrites the older node. */
+    double *bend = cs_arena_doubles(arena, size);
+    if (!bend) return CS_ENOMEM;
+    cs_zero(size, bend);
+    if (stride->steps > 0) {
+        double behind = 2 * cs_curve_distance(curve, from->y, to->y);
+        cs_combine(size, 1 / behind, from->tangent, -1 / behind, to->tangent, bend);
+    }
+    for (double growth = 2; stride->length >= stride->shortest; stride->length /= 2, growth = 1) {
+        double h = stride->length;
+        for (int i = 0; i < size; i++) to->y[i] = from->y[i] + h * (from->tangent[i] + h * bend[i]);
         cs_status status = cs_curve_correct(arena, curve, from->tangent, to);
         if (status == CS_ENOCONVERGE) continue;
         CS_TRY(status);
-        double turn = turn_between(curve, from, to, stride->length);
+        double turn = turn_between(curve, from, to, h);
         if (turn > 2 * stride->turn) continue;
-        stride->length = fmin(stride->longest, stride->length * fmin(2, stride->turn / turn));
+        stride->length = fmin(stride->longest, h * fmin(growth, stride->turn / turn));
+        stride->steps++;
         return CS_OK;
     }
     return CS_ENOCONVERGE;

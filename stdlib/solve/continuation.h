@@ -35,9 +35,11 @@ typedef struct {
     double length; /* of the next step; it adapts */
     double shortest, longest;
     double turn; /* the angle between neighbouring tangents to aim for, in radians */
+    int steps;   /* taken so far */
 } cs_stride;
 
-/* One step along the tangent. CS_ENOCONVERGE if even the shortest fails. */
+/* One step on. After the first, `to` must hold the node before `from`. CS_ENOCONVERGE if even the shortest
+ * fails. */
 cs_status cs_curve_step(cs_arena *arena, const cs_curve *curve, cs_stride *stride, const cs_node *from,
                         cs_node *to);
 

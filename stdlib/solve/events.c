@@ -13,45 +13,84 @@ static const double final_width = 2e-6;
 /* The next bracket reaches this fraction of the last to each side of the estimate. */
 static const double margin = 0.02;
 
-static cs_status report(cs_arena *arena, const cs_curve *curve, const cs_node *a, const cs_node *b,
-                        double fraction, int multiplicity, cs_event_sink *sink, void *sink_context) {
-    double *y = cs_arena_doubles(arena, curve->system.size + 1);
-    if (!y) return CS_ENOMEM;
-    cs_curve_interpolate(curve, a, b, fraction, y);
-    return sink(sink_context, y, a, b, multiplicity);
+/* One event takes about ten new nodes. The limit ends a search that noise keeps alive. */
+enum { MOST_NODES = 300 };
+
+typedef struct {
+    cs_arena *arena;
+    const cs_curve *curve;
+    const cs_event_test *test;
+    cs_event_sink *sink;
+    void *sink_context;
+    int nodes_left;
+} locator;
+
+/* CS_ENOCONVERGE if the corrector fails, or leaves the bracket. */
+static cs_status new_node_between(locator *search, const cs_node *a, const cs_node *b, double fraction,
+                                  cs_node *node) {
+    const cs_curve *curve = search->curve;
+    if (fraction <= margin / 2 || fraction >= 1 - margin / 2 || search->nodes_left-- <= 0)
+        return CS_ENOCONVERGE;
+    CS_TRY(cs_node_new(search->arena, curve, search->test->notes, node));
+    CS_TRY(cs_curve_between(search->arena, curve, a, b, fraction, node));
+    double farther = fmax(cs_curve_distance(curve, a->y, node->y), cs_curve_distance(curve, node->y, b->y));
+    if (farther >= cs_curve_distance(curve, a->y, b->y)) return CS_ENOCONVERGE;
+    return search->test->annotate ? search->test->annotate(search->test->context, search->arena, node)
+                                  : CS_OK;
+}
+
+static cs_status locate(locator *search, const cs_node *a, const cs_node *b) {
+    CS_ARENA_SCOPE(search->arena);
+    const cs_curve *curve = search->curve;
+    int count, pieces = 0;
+    double fraction, width = cs_curve_distance(curve, a->y, b->y);
+    CS_TRY(search->test->count(search->test->context, search->arena, curve, a, b, &count, &fraction));
+    if (count == 0) return CS_OK;
+
+    const cs_node *ends[4] = {a};
+    cs_node inner[2];
+    for (int side = -1; side <= 1 && width > final_width; side += 2) {
+        double at = fraction + side * fmax(margin, 0.4 * final_width / width);
+        cs_status status = new_node_between(search, a, b, at, &inner[pieces]);
+        if (status == CS_ENOCONVERGE) continue;
+        CS_TRY(status);
+        ends[pieces + 1] = &inner[pieces];
+        pieces++;
+    }
+    /* The bracket is narrow enough, or rounding keeps the corrector from coming any closer to a singular
+     * point. */
+    if (pieces == 0) {
+        double *y = cs_arena_doubles(search->arena, curve->system.size + 1);
+        if (!y) return CS_ENOMEM;
+        cs_curve_interpolate(curve, a, b, fraction, y);
+        return search->sink(search->sink_context, y, a, b, count);
+    }
+    ends[++pieces] = b;
+    for (int i = 0; i < pieces; i++) CS_TRY(locate(search, ends[i], ends[i + 1]));
+    return CS_OK;
 }
 
 cs_status cs_locate_events(cs_arena *arena, const cs_curve *curve, const cs_event_test *test,
                            const cs_node *a, const cs_node *b, cs_event_sink *sink, void *sink_context) {
-    CS_ARENA_SCOPE(arena);
-    int count;
-    double fraction;
-    CS_TRY(test->count(test->context, arena, curve, a, b, &count, &fraction));
-    if (count == 0) return CS_OK;
-    double width = cs_curve_distance(curve, a->y, b->y);
-    if (width <= final_width) return report(arena, curve, a, b, fraction, count, sink, sink_context);
+    return locate(&(locator){arena, curve, test, sink, sink_context, MOST_NODES}, a, b);
+}
 
-    double reach = fmax(margin, 0.4 * final_width / width);
-    const cs_node *ends[4] = {a};
-    cs_node inner[2];
-    int pieces = 0;
-    for (int side = -1; side <= 1; side += 2) {
-        double at = fraction + side * reach;
-        if (at <= margin / 2 || at >= 1 - margin / 2) continue;
-        cs_node *node = &inner[pieces];
-        CS_TRY(cs_node_new(arena, curve, test->notes, node));
-        cs_status status = cs_curve_between(arena, curve, a, b, at, node);
-        if (status == CS_ENOCONVERGE) continue;
-        CS_TRY(status);
-        if (test->annotate) CS_TRY(test->annotate(test->context, arena, node));
-        ends[++pieces] = node;
-    }
-    /* Rounding can keep the corrector from coming any closer to a singular point. */
-    if (pieces == 0) return report(arena, curve, a, b, fraction, count, sink, sink_context);
-    ends[++pieces] = b;
-    for (int i = 0; i < pieces; i++)
-        CS_TRY(cs_locate_events(arena, curve, test, ends[i], ends[i + 1], sink, sink_context));
+typedef struct {
+    int size;
+    double *y;
+} found_point;
+
+static cs_status keep_point(void *context, const double *y, const cs_node *before, const cs_node *after,
+                            int multiplicity) {
+    (void)before, (void)after, (void)multiplicity;
+    const found_point *found = context;
+    cs_copy(found->size, y, found->y);
     return CS_OK;
+}
+
+cs_status cs_locate_one(cs_arena *arena, const cs_curve *curve, const cs_event_test *test, const cs_node *a,
+                        const cs_node *b, double *y) {
+    return cs_locate_events(arena, curve, test, a, b, keep_point, &(found_point){curve->system.size + 1, y});
 }
 
 static cs_status count_sign_change(double at_a, double at_b, int *count, double *fraction) {

@@ -21,6 +21,10 @@ typedef cs_status cs_event_sink(void *context, const double *y, const cs_node *b
 cs_status cs_locate_events(cs_arena *arena, const cs_curve *curve, const cs_event_test *test,
                            const cs_node *a, const cs_node *b, cs_event_sink *sink, void *sink_context);
 
+/* Writes the point of an event to y, or leaves y alone if there is none. */
+cs_status cs_locate_one(cs_arena *arena, const cs_curve *curve, const cs_event_test *test, const cs_node *a,
+                        const cs_node *b, double *y);
+
 /* Where the parameter turns back. */
 extern const cs_event_test cs_turn_test;
 

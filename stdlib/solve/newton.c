@@ -8,10 +8,10 @@
 #include "linalg/factor.h"
 #include "solve/gmres.h"
 
-/* In units of the rounding in G: a residual that ends the iteration, and one that is good enough once no step
- * improves on it. */
-static const double at_rounding = 0.25, near_rounding = 200;
-static const double finest_tolerance = 2e-14;
+/* In units of the rounding in G: a residual that ends the iteration, one that is good enough once no step
+ * improves on it, and one so small that only a singular G′ can make a full step fail. */
+static const double at_rounding = 0.25, near_rounding = 200, nearly_there = 1e7;
+static const double finest_tolerance = 2e-14, least_damping = 1e-4;
 /* After a step that contracts this well, the old factors serve for the next. */
 static const double reuse_contraction = 3e-3;
 
@@ -19,10 +19,14 @@ typedef struct {
     const cs_system *system;
     cs_arena *arena;
     cs_arena_mark before_evaluation;
-    double *lu;
+    double *lu, *normal; /* for a dense system: the factors of G′, and G′ᵀG′ */
     int *pivots;
     double *value, *correction; /* G at the latest evaluation, and its image under the approximate inverse */
     double residual, rounding;
+    double *step, *trial;
+    double level; /* the norm of the correction at the current iterate */
+    double damping, earlier_lengths[2];
+    bool reuse; /* of the approximate inverse */
 } newton_state;
 
 void cs_factor_jacobian(int size, double *jacobian, int *pivots) {
@@ -61,83 +65,127 @@ static double estimate_correction(const newton_state *state) {
     return cs_norm(system->size, state->correction);
 }
 
-/* Finds trial = x − damping · step whose correction is smaller than `level`, and updates `level`. */
-static cs_status search_line(newton_state *state, const double *x, const double *step, double least_damping,
-                             double *damping, double *trial, double *level) {
-    for (bool settled = state->residual <= near_rounding * state->rounding;;) {
-        cs_combine(state->system->size, 1, x, -*damping, step, trial);
-        cs_status status = evaluate(state, trial);
+/* Moves to trial = x − damping · step. If the level `must_fall`, it lowers the damping as far as `least` to
+ * that end. */
+static cs_status search_line(newton_state *state, const double *x, bool must_fall, double least) {
+    for (;;) {
+        cs_combine(state->system->size, 1, x, -state->damping, state->step, state->trial);
+        cs_status status = evaluate(state, state->trial);
         if (status != CS_OK && status != CS_EOVERFLOW) return status;
         double reached = status == CS_OK ? estimate_correction(state) : INFINITY;
-        if (reached < (1 - *damping / 8) * *level) {
-            *level = reached;
+        if (reached < (must_fall ? (1 - state->damping / 8) * state->level : INFINITY)) {
+            state->level = reached;
             return CS_OK;
         }
-        *damping *= reached < 4 * *level ? 0.5 : 0.25;
-        if (settled || *damping < least_damping) return CS_ENOCONVERGE;
+        state->damping *= reached < 4 * state->level ? 0.5 : 0.25;
+        if (state->damping < least) return CS_ENOCONVERGE;
     }
+}
+
+/* Levenberg–Marquardt from x, for where G′ is nearly singular and the Newton step is noise: on a family of
+ * roots, or at a bifurcation. Finds a trial with a smaller residual. */
+static cs_status take_regularized_step(newton_state *state, const double *x) {
+    enum { ATTEMPTS = 7 };
+    double *step = state->step, *trial = state->trial;
+    const cs_system *system = state->system;
+    int size = system->size;
+    CS_TRY(evaluate(state, x));
+    CS_TRY(system->jacobian(system->context, state->arena, state->lu, size));
+    cs_gemm(CS_TN, size, size, size, 1, state->lu, state->lu, 0, state->normal);
+    cs_gemm(CS_TN, size, 1, size, 1, state->lu, state->value, 0, state->correction);
+    double before = state->residual, shift = fmax(before * before, 1e-14 * cs_trace(size, state->normal));
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++, shift *= 30) {
+        cs_copy((size_t)size * size, state->normal, state->lu);
+        cs_add_identity(size, shift, state->lu);
+        if (cs_cholesky(size, state->lu) != CS_OK) continue;
+        cs_copy(size, state->correction, step);
+        cs_cholesky_solve(size, state->lu, 1, step);
+        cs_combine(size, 1, x, -1, step, trial);
+        cs_status status = evaluate(state, trial);
+        if (status != CS_EOVERFLOW && (status != CS_OK || state->residual < 0.95 * before)) return status;
+    }
+    return CS_ENOCONVERGE;
+}
+
+static cs_status begin(cs_arena *arena, const cs_system *system, newton_state *state) {
+    size_t size = system->size;
+    *state = (newton_state){
+        .system = system, .arena = arena, .damping = 1, .earlier_lengths = {INFINITY, INFINITY}};
+    state->step = cs_arena_doubles(arena, size);
+    state->trial = cs_arena_doubles(arena, size);
+    state->value = cs_arena_doubles(arena, size);
+    state->correction = cs_arena_doubles(arena, size);
+    size_t dense = system->jacobian ? size : 0;
+    state->lu = cs_arena_doubles(arena, dense * dense);
+    state->normal = cs_arena_doubles(arena, dense * dense);
+    state->pivots = cs_arena_ints(arena, dense);
+    state->before_evaluation = cs_arena_here(arena);
+    return arena->exhausted ? CS_ENOMEM : CS_OK;
+}
+
+/* One Newton step from x to state->trial. `left` gets an estimate of the distance that remains. */
+static cs_status take_newton_step(newton_state *state, const cs_newton_options *options, const double *x,
+                                  double tolerance, double *left) {
+    const cs_system *system = state->system;
+    if (!state->reuse) {
+        CS_TRY(linearize(state));
+        state->level = estimate_correction(state);
+    }
+    double before = state->level, linear_error = 0;
+    if (system->jacobian)
+        cs_copy(system->size, state->correction, state->step);
+    else {
+        double reduction = fmin(0.05, fmax(before / 4, tolerance / 4 / before));
+        CS_TRY(cs_gmres(state->arena, system, state->correction, reduction, state->step, &linear_error));
+    }
+    double length = cs_norm(system->size, state->step), longest = fmin(1, options->longest_step / length);
+    bool damped = options->guard == CS_DAMPED, close = state->residual <= nearly_there * state->rounding;
+    if (!isfinite(length) || linear_error > 0.9 || (!damped && length > 0.8 * state->earlier_lengths[0]))
+        return CS_ENOCONVERGE;
+
+    state->damping = damped ? fmin(longest, 4 * state->damping) : longest;
+    bool must_fall = damped || close || state->reuse;
+    CS_TRY(search_line(state, x, must_fall, damped && !(close && system->jacobian) ? least_damping : 1));
+    state->earlier_lengths[0] = fmin(state->earlier_lengths[1], 4 * length);
+    state->earlier_lengths[1] = length;
+    /* The contraction turns the preconditioned residual into an estimate of the next step. */
+    double contraction = state->level / before;
+    *left = state->damping == 1 ? contraction * length : INFINITY;
+    state->reuse = system->jacobian ? state->damping == 1 && contraction < reuse_contraction
+                                    : state->damping * length < 0.1;
+    return CS_OK;
 }
 
 cs_status cs_newton(cs_arena *arena, const cs_system *system, const cs_newton_options *options, double *x,
                     cs_newton_result *result) {
-    int size = system->size;
-    newton_state state = {.system = system, .arena = arena};
-    double *step = cs_arena_doubles(arena, size), *trial = cs_arena_doubles(arena, size);
-    state.value = cs_arena_doubles(arena, size);
-    state.correction = cs_arena_doubles(arena, size);
-    if (system->jacobian) {
-        state.lu = cs_arena_doubles(arena, (size_t)size * size);
-        state.pivots = cs_arena_ints(arena, size);
-    }
-    if (arena->exhausted) return CS_ENOMEM;
-    state.before_evaluation = cs_arena_here(arena);
-
+    newton_state state;
     *result = (cs_newton_result){.residual = INFINITY};
+    CS_TRY(begin(arena, system, &state));
     CS_TRY(evaluate(&state, x));
-    double level = 0, damping = 1;
-    for (bool reuse = false;; result->iterations++) {
-        result->residual = state.residual;
-        if (state.residual <= at_rounding * state.rounding) return CS_OK;
-        bool settled = state.residual <= near_rounding * state.rounding;
-        if (result->iterations == options->max_iterations) return settled ? CS_OK : CS_ENOCONVERGE;
+    for (double left = INFINITY;; result->iterations++) {
+        double residual = result->residual = state.residual, rounding = state.rounding;
+        double tolerance = fmax(options->tolerance, finest_tolerance) * (1 + cs_norm(system->size, x));
+        bool settled = residual <= near_rounding * rounding;
+        if (residual <= at_rounding * rounding || (left <= tolerance && (settled || options->tolerance > 0)))
+            return CS_OK;
+        if (result->iterations >= options->max_iterations) return settled ? CS_OK : CS_ENOCONVERGE;
         CS_TRY(cs_poll_cancel());
 
-        if (!reuse) {
-            CS_TRY(linearize(&state));
-            level = estimate_correction(&state);
-        }
-        double tolerance = fmax(options->tolerance, finest_tolerance) * (1 + cs_norm(size, x)),
-               linear_error = 0;
-        if (system->jacobian)
-            cs_copy(size, state.correction, step);
-        else {
-            double reduction = fmin(0.05, fmax(level / 4, tolerance / 4 / level));
-            CS_TRY(cs_gmres(arena, system, state.correction, reduction, step, &linear_error));
-        }
-        double length = cs_norm(size, step), before = level,
-               longest = fmin(1, options->longest_step / length);
-        damping = fmin(longest, 4 * damping);
-        cs_status status = isfinite(length) && linear_error < 0.9
-                               ? search_line(&state, x, step, options->least_damping, &damping, trial, &level)
-                               : CS_ENOCONVERGE;
+        left = INFINITY;
+        cs_status status = take_newton_step(&state, options, x, tolerance, &left);
         if (status == CS_ENOCONVERGE && settled) return evaluate(&state, x);
-        if (status == CS_ENOCONVERGE && reuse) {
+        if (status == CS_ENOCONVERGE && state.reuse) {
+            state.reuse = false;
             CS_TRY(evaluate(&state, x));
-            reuse = false;
             continue;
         }
-        CS_TRY(status);
-
-        cs_copy(size, trial, x);
-        double contraction = level / before;
-        /* The contraction turns the preconditioned residual into an estimate of the next step. */
-        if (damping == 1 && contraction * length <= tolerance &&
-            (options->tolerance > 0 || state.residual <= near_rounding * state.rounding)) {
-            result->residual = state.residual;
-            result->iterations++;
-            return CS_OK;
+        if (status == CS_ENOCONVERGE && system->jacobian &&
+            (options->guard == CS_DAMPED || residual <= nearly_there * rounding)) {
+            state.damping = 1;
+            status = take_regularized_step(&state, x);
         }
-        reuse = system->jacobian ? damping == 1 && contraction < reuse_contraction : damping * length < 0.1;
+        CS_TRY(status);
+        cs_copy(system->size, state.trial, x);
     }
 }
 

@@ -4,11 +4,17 @@
 
 #include "solve/system.h"
 
+/* A damped step cannot follow a narrow curved valley, which a full step leaves and the next returns to. */
+typedef enum {
+    CS_DAMPED,      /* shortens a step until it helps: stays near the guess */
+    CS_CONTRACTING, /* takes full steps, and gives up unless they shrink: for a guess that should be close */
+} cs_newton_guard;
+
 typedef struct {
+    cs_newton_guard guard;
     int max_iterations;
     double longest_step;
-    double least_damping; /* it gives up when a step has to be cut to a smaller fraction */
-    double tolerance;     /* of the correction, relative to 1 + |x|; 0 goes on until rounding stops it */
+    double tolerance; /* of the correction, relative to 1 + |x|; 0 goes on until rounding stops it */
 } cs_newton_options;
 
 typedef struct {
