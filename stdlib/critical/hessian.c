@@ -1,6 +1,8 @@
 /* With U_t = e^{(t − ½) Xᵀ} and G_t = U_t⁻¹ B_t U_t, the second variation is
  *     μ ∫ |B|² + |L B|² − 2μ ∬_{s<t} tr(Xᵀ G_t G_s),        L B = e^K U_1 (∫ G) U_1 Σ^½.
- * Centring U on t = ½ halves the exponent of its condition number. */
+ * Centring U on t = ½ halves the exponent of its condition number. B is a polynomial, and the integrals use a
+ * finer rule than the one that holds it: on the same rule, the growth of U turns aliasing into false negative
+ * eigenvalues. */
 #include "critical/hessian.h"
 
 #include <float.h>
@@ -16,9 +18,11 @@
 /* L Lᵀ has d⁴ entries. Past this size the iteration does without it. */
 enum { LARGEST_PRECONDITIONED = 80, MOST_NODES = 4000 };
 
-/* A vector holds √w_i B_i for each node i, so that its norm is that of L². */
+/* A vector holds √w_i B_i for each node i of a rule, so that its norm is that of L². */
 typedef struct {
-    int d, size, nodes;
+    int d, size;
+    int coarse_nodes, nodes; /* of the rule that holds B, and of the finer one that the rest is on */
+    double *coarse_roots, *refinement, *fine_in, *fine_out;
     double mu;                      /* 0 at 0⁺ */
     double *Xt, *roots, *integrals; /* √w, and the integration matrix times √(w_i / w_j) */
     double *forward;                /* U at each node */
@@ -28,7 +32,7 @@ typedef struct {
 } hessian;
 
 /* Enough nodes for the fastest rotation and growth in an eigenfunction; the convergence is then spectral. */
-static cs_status count_nodes(cs_arena *arena, int d, const double *X, int wanted, int *nodes) {
+static cs_status count_nodes(cs_arena *arena, int d, const double *X, int wanted, int *nodes, int *spare) {
     CS_ARENA_SCOPE(arena);
     double *copy = cs_arena_doubles(arena, (size_t)d * d), *real = cs_arena_doubles(arena, d);
     double *imaginary = cs_arena_doubles(arena, d);
@@ -39,9 +43,10 @@ static cs_status count_nodes(cs_arena *arena, int d, const double *X, int wanted
     for (int i = 1; i < d; i++) lowest = fmin(lowest, real[i]), highest = fmax(highest, real[i]);
     CS_TRY(cs_svd(arena, d, d, X, NULL, real, NULL));
     double harmonics = (double)wanted / (d > 1 ? d - 1 : 1);
-    double count = 10 + fmax(1.1 * real[0] + 1.0 * (highest - lowest), 2 * harmonics) + harmonics;
-    if (count > MOST_NODES || count * d * d > INT_MAX) return CS_ENOMEM;
+    double count = 11 + fmax(1.1 * real[0] + highest - lowest, 2 * harmonics) + harmonics;
+    if (count > MOST_NODES || 2 * count * d * d > INT_MAX) return CS_ENOMEM;
     *nodes = (int)count;
+    *spare = (int)(highest - lowest + 0.5) + (highest - lowest > 1 ? 2 : 0);
     return CS_OK;
 }
 
@@ -68,11 +73,29 @@ static cs_status build_endpoint_map(cs_arena *arena, const cs_problem *problem, 
     return CS_OK;
 }
 
-static cs_status build(cs_arena *arena, const cs_problem *problem, const double *X, int nodes, hessian *h) {
+/* The isometry from the coarse rule to the fine one, whose times and √w are given. */
+static cs_status build_refinement(cs_arena *arena, const double *fine_times, hessian *h) {
+    int coarse = h->coarse_nodes;
+    double *times = cs_arena_doubles(arena, coarse), *weights = cs_arena_doubles(arena, coarse);
+    h->coarse_roots = cs_arena_doubles(arena, coarse);
+    h->refinement = cs_arena_doubles(arena, (size_t)coarse * h->nodes);
+    if (arena->exhausted) return CS_ENOMEM;
+    cs_gauss_rule(coarse, times, weights);
+    for (int j = 0; j < coarse; j++) h->coarse_roots[j] = sqrt(weights[j]);
+    for (int i = 0; i < h->nodes; i++) {
+        double *column = h->refinement + i * coarse;
+        cs_gauss_interpolants(coarse, times, weights, fine_times[i], column);
+        for (int j = 0; j < coarse; j++) column[j] *= h->roots[i] / h->coarse_roots[j];
+    }
+    return CS_OK;
+}
+
+static cs_status build(cs_arena *arena, const cs_problem *problem, const double *X, int coarse_nodes,
+                       int nodes, hessian *h) {
     int d = problem->d;
-    *h = (hessian){.d = d, .size = d * d, .nodes = nodes, .mu = cs_unit_time_lambda(problem)};
+    *h = (hessian){d, d * d, coarse_nodes, nodes, .mu = cs_unit_time_lambda(problem)};
     double **matrices[] = {&h->Xt, &h->left, &h->right, &h->mean, &h->first, &h->second};
-    double **paths[] = {&h->forward, &h->G, &h->Z, &h->projected};
+    double **paths[] = {&h->forward, &h->G, &h->Z, &h->projected, &h->fine_in, &h->fine_out};
     for (size_t i = 0; i < sizeof matrices / sizeof *matrices; i++)
         *matrices[i] = cs_arena_doubles(arena, h->size);
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
@@ -87,6 +110,7 @@ static cs_status build(cs_arena *arena, const cs_problem *problem, const double 
     for (int i = 0; i < nodes; i++) h->roots[i] = sqrt(h->roots[i]);
     for (int j = 0; j < nodes; j++)
         for (int i = 0; i < nodes; i++) h->integrals[i + j * nodes] *= h->roots[i] / h->roots[j];
+    CS_TRY(build_refinement(arena, times, h));
     cs_transpose(d, d, X, h->Xt);
     for (int i = 0; i < nodes; i++)
         CS_TRY(flow_for(arena, h, times[i] - 0.5, h->forward + (size_t)i * h->size));
@@ -165,44 +189,63 @@ static cs_status factor_gram(cs_arena *arena, hessian *h) {
 }
 
 /* v −= Lᵀ (μ + L Lᵀ)⁻¹ L v. That is μ (μ + Lᵀ L)⁻¹ v, or at 0⁺ the projection on the null space of L. */
-static cs_status soften(void *context, cs_arena *arena, double *v) {
-    (void)arena;
-    const hessian *h = context;
+static void soften(const hessian *h, double *v) {
     apply_endpoint(h, v, h->second);
     cs_cholesky_solve(h->size, h->gram, 1, h->second);
     begin_adjoint(h, h->second);
     cs_gemm(CS_NT, h->size, h->nodes, 1, -1, h->second, h->roots, 0, h->Z);
     pull_back(h, 1, v, v);
-    return CS_OK;
-}
-
-static cs_status apply_hessian(void *context, cs_arena *arena, const double *v, double *out) {
-    (void)arena;
-    const hessian *h = context;
-    apply_terms(h, h->mu, 1, v, out);
-    return CS_OK;
 }
 
 /* The paths that miss R get the eigenvalue 2, above every one of interest: those gather at 1. */
-static cs_status apply_limit(void *context, cs_arena *arena, const double *v, double *out) {
-    const hessian *h = context;
+static void apply_limit(const hessian *h, const double *v, double *out) {
     size_t length = (size_t)h->size * h->nodes;
     cs_copy(length, v, h->projected);
-    CS_TRY(soften(context, arena, h->projected));
+    soften(h, h->projected);
     apply_terms(h, 1, 0, h->projected, out);
-    CS_TRY(soften(context, arena, out));
+    soften(h, out);
     for (size_t i = 0; i < length; i++) out[i] += 2 * (v[i] - h->projected[i]);
+}
+
+static void refine(const hessian *h, const double *v, double *fine) {
+    cs_gemm(CS_NN, h->size, h->nodes, h->coarse_nodes, 1, v, h->refinement, 0, fine);
+}
+
+static void coarsen(const hessian *h, const double *fine, double *v) {
+    cs_gemm(CS_NT, h->size, h->coarse_nodes, h->nodes, 1, fine, h->refinement, 0, v);
+}
+
+static cs_status apply(void *context, cs_arena *arena, const double *v, double *out) {
+    (void)arena;
+    const hessian *h = context;
+    refine(h, v, h->fine_in);
+    if (h->mu > 0)
+        apply_terms(h, h->mu, 1, h->fine_in, h->fine_out);
+    else
+        apply_limit(h, h->fine_in, h->fine_out);
+    coarsen(h, h->fine_out, out);
+    return CS_OK;
+}
+
+static cs_status precondition(void *context, cs_arena *arena, double *v) {
+    (void)arena;
+    const hessian *h = context;
+    refine(h, v, h->fine_in);
+    soften(h, h->fine_in);
+    coarsen(h, h->fine_in, v);
     return CS_OK;
 }
 
 cs_status cs_point_stability(cs_arena *arena, const cs_problem *problem, const double *X,
                              const cs_stability_options *options, cs_stability *stability) {
     hessian h;
-    CS_TRY(count_nodes(arena, problem->d, X, options->wanted, &stability->nodes));
-    CS_TRY(build(arena, problem, X, stability->nodes += options->extra_nodes, &h));
-    cs_symmetric_operator op = {h.size * h.nodes, &h, h.mu > 0 ? apply_hessian : apply_limit, NULL};
+    int spare = 0;
+    CS_TRY(count_nodes(arena, problem->d, X, options->wanted, &stability->nodes, &spare));
+    stability->nodes += options->extra_nodes;
+    CS_TRY(build(arena, problem, X, stability->nodes, stability->nodes + spare + options->extra_nodes, &h));
+    cs_symmetric_operator op = {h.size * h.coarse_nodes, &h, apply, NULL};
     if (h.mu > 0 && op.size > CS_LARGEST_DENSE_SPECTRUM && h.d <= LARGEST_PRECONDITIONED)
-        op.precondition = soften;
+        op.precondition = precondition;
     if (h.mu == 0 || op.precondition) CS_TRY(factor_gram(arena, &h));
 
     double unit = h.mu > 0 ? h.mu : 1;
@@ -214,8 +257,8 @@ cs_status cs_point_stability(cs_arena *arena, const cs_problem *problem, const d
                                    .progress = options->progress};
     CS_TRY(cs_lowest_spectrum(arena, &op, &request, &stability->spectrum));
     double *B = stability->spectrum.vectors;
-    for (int i = 0; B && i < stability->spectrum.count * h.nodes; i++, B += h.size)
-        cs_scale(h.size, 1 / h.roots[i % h.nodes], B);
+    for (int i = 0; B && i < stability->spectrum.count * h.coarse_nodes; i++, B += h.size)
+        cs_scale(h.size, 1 / h.coarse_roots[i % h.coarse_nodes], B);
     return CS_OK;
 }
 

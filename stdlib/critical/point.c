@@ -33,9 +33,8 @@ static cs_status attempt(cs_arena *arena, cs_equation *equation, bool dense, int
     CS_ARENA_SCOPE(arena);
     cs_system system = cs_equation_system(equation, dense);
     /* The equation turns over when an eigenvalue of X moves by about 1. */
-    cs_newton_options options = {.max_iterations = max_iterations - point->iterations,
-                                 .longest_step = sqrt(equation->problem.d),
-                                 .least_damping = 1e-4};
+    cs_newton_options options = {CS_DAMPED, max_iterations - point->iterations,
+                                 .longest_step = sqrt(equation->problem.d)};
     cs_newton_result result;
     cs_status status = cs_newton(arena, &system, &options, point->X, &result);
     point->iterations += result.iterations;

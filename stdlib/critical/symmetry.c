@@ -8,8 +8,8 @@
 #include "linalg/spectral.h"
 #include "matfun/expm.h"
 
-/* Relative sizes below which a commutator counts as zero: with the data, and with a computed point. */
-static const double exact = 1e-11, computed = 1e-6;
+/* The relative size below which a commutator with the data counts as zero. */
+static const double exact = 1e-11;
 
 void cs_commutator(int d, const double *a, const double *b, double *out) {
     cs_multiply(d, a, b, out);
@@ -67,7 +67,8 @@ static void velocities(const cs_symmetry *symmetry, const double *X, double *out
         cs_commutator(symmetry->d, symmetry->generators + k * size, X, out + k * size);
 }
 
-cs_status cs_family_dimension(cs_arena *arena, const cs_symmetry *symmetry, const double *X, int *dimension) {
+cs_status cs_family_dimension(cs_arena *arena, const cs_symmetry *symmetry, const double *X, double tolerance,
+                              int *dimension) {
     *dimension = 0;
     if (symmetry->dimension == 0) return CS_OK;
     CS_ARENA_SCOPE(arena);
@@ -77,7 +78,7 @@ cs_status cs_family_dimension(cs_arena *arena, const cs_symmetry *symmetry, cons
     if (arena->exhausted) return CS_ENOMEM;
     velocities(symmetry, X, tangents);
     CS_TRY(cs_svd(arena, size, count, tangents, NULL, values, NULL));
-    while (*dimension < count && values[*dimension] > computed * (1 + cs_norm(size, X))) ++*dimension;
+    while (*dimension < count && values[*dimension] > tolerance * (1 + cs_norm(size, X))) ++*dimension;
     return CS_OK;
 }
 

@@ -18,8 +18,10 @@ cs_status cs_symmetry_find(cs_arena *arena, const cs_problem *problems, int coun
 /* out = a b − b a */
 void cs_commutator(int d, const double *a, const double *b, double *out);
 
-/* The dimension of the family through X: 0 for a point that every rotation leaves alone. */
-cs_status cs_family_dimension(cs_arena *arena, const cs_symmetry *symmetry, const double *X, int *dimension);
+/* The dimension of the family through X: 0 for a point that every rotation leaves alone, to within a relative
+ * tolerance. */
+cs_status cs_family_dimension(cs_arena *arena, const cs_symmetry *symmetry, const double *X, double tolerance,
+                              int *dimension);
 
 /* Whether some rotation of the connected group brings X within `tolerance` of Y. */
 cs_status cs_same_family(cs_arena *arena, const cs_symmetry *symmetry, const double *X, const double *Y,

@@ -46,25 +46,12 @@ static cs_status append(const tracer *t, const cs_node *node, cs_point_kind kind
     return cs_point_measure(t->arena, &t->curve->equation, &point->point);
 }
 
-typedef struct {
-    int size;
-    double *y;
-} found_point;
-
-static cs_status keep_point(void *context, const double *y, const cs_node *before, const cs_node *after,
-                            int multiplicity) {
-    (void)before, (void)after, (void)multiplicity;
-    const found_point *found = context;
-    cs_copy(found->size, y, found->y);
-    return CS_OK;
-}
-
 cs_status cs_branch_at(cs_arena *arena, cs_family_curve *curve, const cs_node *a, const cs_node *b,
                        double parameter, double *y) {
     int size = curve->curve.system.size + 1;
     cs_event_test test = cs_level_test(&parameter);
     cs_copy(size, fabs(a->y[size - 1] - parameter) < fabs(b->y[size - 1] - parameter) ? a->y : b->y, y);
-    CS_TRY(cs_locate_events(arena, &curve->curve, &test, a, b, keep_point, &(found_point){size, y}));
+    CS_TRY(cs_locate_one(arena, &curve->curve, &test, a, b, y));
     y[size - 1] = parameter;
     return CS_OK;
 }
@@ -140,14 +127,17 @@ static cs_status arrive(const tracer *t, const event *at, bool may_close) {
     if (may_close && at->kind == CS_FOLD) CS_TRY(is_start(t, at->node.y, &closed));
     CS_TRY(append(t, &at->node, closed ? CS_REGULAR : at->kind, at->multiplicity));
 
+    /* Where a family shrinks to a point the equations are doubly singular, so that place is known only
+     * roughly. */
     int dimension = t->family_dimension;
     if (at->kind != CS_REGULAR)
-        CS_TRY(cs_family_dimension(t->arena, &t->curve->symmetry, at->node.y, &dimension));
+        CS_TRY(cs_family_dimension(t->arena, &t->curve->symmetry, at->node.y, 1e-3, &dimension));
     if (closed)
         t->leg->stop = CS_CLOSED;
     else if (dimension < t->family_dimension) {
         t->leg->stop = CS_JOINED;
         t->leg->last->kind = CS_BIFURCATION;
+        t->leg->last->multiplicity = 1;
     } else if (t->leg->last->point.cost > t->options->max_cost)
         t->leg->stop = CS_OVER_COST;
     else if (cs_norm(t->size - 1, at->node.y) > t->options->max_norm)
@@ -187,7 +177,7 @@ cs_status cs_trace_leg(cs_arena *arena, cs_arena *results, cs_family_curve *curv
     /* Rounding must not push a start on the boundary out of the range. */
     if (fabs(heading[t.size - 1]) == 1) nodes[0].y[t.size - 1] = y[t.size - 1];
     if (annotates) CS_TRY(test.annotate(test.context, arena, &nodes[0]));
-    CS_TRY(cs_family_dimension(arena, &curve->symmetry, nodes[0].y, &t.family_dimension));
+    CS_TRY(cs_family_dimension(arena, &curve->symmetry, nodes[0].y, 1e-6, &t.family_dimension));
     CS_TRY(append(&t, &nodes[0], CS_REGULAR, 0));
 
     cs_stride stride = {options->longest_step / 4, 1e-9, options->longest_step, .turn = 0.1};

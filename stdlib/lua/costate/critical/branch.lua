@@ -56,7 +56,6 @@ end
 
 local metatable = class.new("branch", Branch, { bifurcations = not_sought, segments = not_sought })
 
-branch.methods = Branch
 branch.check = check.instance(metatable, "critical.trace")
 
 local REASONS = {
@@ -158,6 +157,60 @@ function Branch:at(value)
         end
     end
     return found
+end
+
+---Whether a point with a `parameter`, or its family, lies on a branch.
+---@param self costate.Branch
+---@param p costate.Point
+---@return boolean
+function branch.holds(self, p)
+    local value, points = p.parameter --[[@as number]], self.points
+    for position, a in ipairs(points) do
+        local b = points[position + 1]
+        if a.parameter == value then
+            if p:is_same(a, 1e-5) then return true end
+        elseif b and lies_between(value, a.parameter, b.parameter) then
+            local near = math.abs(p.norm - a.norm) <= 1.5 * (a.C - b.C):norm() + 1e-3 * p.norm
+            if near and p:is_same(branch.between(a, b, value), 1e-5) then return true end
+        end
+    end
+    return false
+end
+
+---The other branches through one of its bifurcations, traced with the same options. A family stands once.
+---```lua
+---local net = flow.problem { R = { { 0, -1 }, { 1, 0 } }, lambda = 0.05 }
+---local branch = critical.trace(critical.solve(net, { branch = -1 }), { lambda = { 1e-2, 1 } })
+---print(branch:switch(branch.bifurcations[1])[1])
+---```
+---@param at costate.Point|integer one of `bifurcations`, or its place among them
+---@return costate.Branch[]
+function Branch:switch(at)
+    for position, p in ipairs(branch.check("switch", "self", self).bifurcations) do
+        if rawequal(at, p) or at == position then
+            return require("costate.critical.switch").from(self._family, p, self._options, { self })
+        end
+    end
+    check.mismatch("switch", "at", ("one of this branch's %d bifurcations"):format(#self.bifurcations), at)
+    return {}
+end
+
+---Writes a CSV file with a row for each point.
+---```lua
+---critical.trace(critical.minimum(flow.problem { R = 2, lambda = 0.1 }), { lambda = { 0.01, 1 } }):save("branch.csv")
+---```
+---@param path string
+---@return string path
+function Branch:save(path)
+    local extra = { parameter = branch.check("save", "self", self).parameter, indexed = self._options.bifurcations }
+    return require("costate.critical.tables").save(path, self._family.net.d, { self }, extra)
+end
+
+---@private
+---@param options? costate.BranchFigureOptions
+---@return costate.Figure
+function Branch:figure(options)
+    return require("costate.critical.figures").branches({ self }, self.parameter, options)
 end
 
 ---@private

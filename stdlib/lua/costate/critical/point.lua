@@ -89,6 +89,43 @@ function Point:stability(options)
     return self._stability
 end
 
+---Whether two points are the same, or belong to one family that a symmetry of R and Σ sweeps out.
+---```lua
+---local net = flow.problem { R = { { 0, -1 }, { 1, 0 } }, lambda = 0.05 }
+---print(critical.minimum(net):is_same(critical.solve(net, { branch = 0 })))
+---```
+---@param other costate.Point
+---@param tolerance? number of C, relative (default 1e-6)
+---@return boolean
+function Point:is_same(other, tolerance)
+    point.check("is_same", "self", self)
+    point.check("is_same", "other", other)
+    tolerance = check.positive("is_same", "tolerance", tolerance or 1e-6)
+    local near = self.C.rows == other.C.rows
+        and math.abs(self.norm - other.norm) <= tolerance * (1 / self.net.T + self.norm)
+    return near and native.same(self.net, self.C, other.C, tolerance)
+end
+
+---Writes a CSV file of one row: the cost, norm, index, nullity and entries.
+---```lua
+---critical.minimum(flow.problem { R = 2, lambda = 0.1 }):save("point.csv")
+---```
+---@param path string
+---@return string path
+function Point:save(path)
+    local d = point.check("save", "self", self).net.d
+    -- The index is not worth minutes of work that nobody asked for.
+    local indexed = d <= 32 or rawget(self, "_stability") ~= nil
+    return require("costate.critical.tables").save(path, d, { { points = { self } } }, { indexed = indexed })
+end
+
+---@private
+---@param options? costate.AxesOptions
+---@return costate.Figure
+function Point:figure(options)
+    return require("costate.critical.figures").point(self, options)
+end
+
 ---@private
 ---@return string
 function Point:describe()

@@ -1,6 +1,5 @@
 -- Single critical points.
 local check = require "costate.check"
-local matrix = require "costate.matrix"
 local native = require "costate.native.critical"
 local native_problem = require "costate.native.problem"
 local point = require "costate.critical.point"
@@ -42,11 +41,13 @@ function solve.from(where, net, guess, max_iterations)
     return found
 end
 
+---Give a guess, a branch, or neither for the minimum.
 ---@class costate.SolveOptions
 ---@field guess? costate.MatrixLike a C to start from
+---@field branch? integer|integer[] the point that grows out of this logarithm of R, as in `logm`
 ---@field max_iterations? integer of Newton's method (default 200)
 
-local OPTIONS = { guess = check.any, max_iterations = check.count }
+local OPTIONS = { guess = check.any, branch = check.any, max_iterations = check.count }
 
 ---A critical point: a solution C of λC = Fᵀ(R − F)Σ, where F = e^{T(C − Cᵀ)} e^{TCᵀ}.
 ---```lua
@@ -60,7 +61,10 @@ function solve.solve(net, options)
     local where = "critical.solve"
     solve.check_problem(where, net)
     options = check.options(where, options, OPTIONS)
-    local guess = check.matrix(where, "guess", options.guess or matrix.zeros(net.d), net.d, net.d)
+    if options.guess and options.branch then check.fail("%s: give a guess or a branch, not both", where) end
+    if options.branch then return require("costate.critical.logarithm")(where, net, options) end
+    if options.guess == nil then return require("costate.critical.minimum").checked(where, net, {}) end
+    local guess = check.matrix(where, "guess", options.guess, net.d, net.d)
     return solve.from(where, net, guess, options.max_iterations)
 end
 

@@ -10,7 +10,7 @@ local solve = require "costate.critical.solve"
 
 local trace = {}
 
-local WHERE = "critical.trace"
+local WHERE, USUAL_STEPS = "critical.trace", 5000
 -- Above this width each step's search for bifurcations takes seconds.
 local LARGEST_SEARCHED = 32
 
@@ -97,37 +97,38 @@ function trace.join(backward, forward)
     return table.move(forward, 1, #forward, #points + 1, points)
 end
 
----Carries a point from outside the range to the nearer end of it.
----@param family costate.Family
+---A point at 0⁺ is close to the one at a λ this small.
+---@param where string
 ---@param p costate.Point
----@param parameter number
----@param settings table
+---@param most number
 ---@return costate.Point
----@return number
-local function enter_range(family, p, parameter, settings)
-    local below = parameter < family.range[1]
-    local target = family.range[below and 1 or 2]
-    local approach = families.new(p.net, family.kind, below and { parameter, target } or { target, parameter })
-    local points, stop = leg_from(approach, p, parameter, below and 1 or -1,
-        { max_steps = settings.max_steps, step = 1 })
+local function leave_limit(where, p, most)
+    local net = p.net
+    local softest = (net.R * net.Sigma * net.R.T):eigh()(1)
+    local lambda = math.min(most, 1e-3 * math.max(softest, 1e-300) * net.T / (1 + net.T * p.norm) ^ 2)
+    return solve.from(where, net:with { lambda = lambda }, p.C)
+end
+
+---Follows a point to another value of λ or T.
+---@param where string
+---@param p costate.Point
+---@param kind "lambda"|"T"
+---@param target number
+---@return costate.Point
+function trace.carry(where, p, kind, target)
+    if kind == "lambda" and (p.lambda == 0 or p.lambda == "0+") then p = leave_limit(where, p, target) end
+    local parameter = p.net[kind]
+    if parameter == target then return p end
+    local below = parameter < target
+    local approach = families.new(p.net, kind, below and { parameter, target } or { target, parameter })
+    local points, stop = leg_from(approach, p, parameter, below and 1 or -1, { max_steps = USUAL_STEPS, step = 2 })
     if stop ~= (below and "high" or "low") then
         local farthest = parameter
         for _, reached in ipairs(points) do farthest = (below and math.max or math.min)(farthest, reached.parameter) end
         check.fail("%s: this branch gets no nearer to %s = %g than %.10g, where it turns back or ends",
-            WHERE, family.name, target, farthest)
+            where, kind, target, farthest)
     end
-    return points[#points], target
-end
-
----A point at 0⁺ is within rounding of the one at a λ this small.
----@param p costate.Point
----@param low number
----@return costate.Point
-local function leave_limit(p, low)
-    local net = p.net
-    local softest = (net.R * net.Sigma * net.R.T):eigh()(1)
-    local lambda = math.min(low, 1e-4 * math.max(softest, 1e-300) * net.T / (1 + net.T * p.norm) ^ 2)
-    return solve.from(WHERE, net:with { lambda = lambda }, p.C)
+    return points[#points]
 end
 
 ---The whole branch through a point of a family.
@@ -152,7 +153,7 @@ function trace.settings(net, options)
     local bifurcations = options.bifurcations
     if bifurcations == nil then bifurcations = net.d <= LARGEST_SEARCHED end
     return {
-        max_steps = options.max_steps or 5000,
+        max_steps = options.max_steps or USUAL_STEPS,
         step = options.step or (0.15 * math.max(1, math.sqrt(net.d / 2))),
         max_cost = options.max_cost,
         max_norm = options.max_norm and options.max_norm * net.T,
@@ -201,10 +202,10 @@ function trace.trace(p, options)
 
     local kind = options.lambda and "lambda" or "T"
     local range = options[kind]
-    if kind == "lambda" and (p.lambda == 0 or p.lambda == "0+") then p = leave_limit(p, range[1]) end
-    local family, parameter = families.new(p.net, kind, range), p.net[kind]
-    if parameter < range[1] or parameter > range[2] then p, parameter = enter_range(family, p, parameter, settings) end
-    return trace.through(family, p, parameter, settings)
+    local own = p.net[kind] == "0+" and 0 or p.net[kind]
+    local parameter = math.min(math.max(own, range[1]), range[2])
+    p = trace.carry(WHERE, p, kind, parameter)
+    return trace.through(families.new(p.net, kind, range), p, parameter, settings)
 end
 
 return trace

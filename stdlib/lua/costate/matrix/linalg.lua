@@ -55,7 +55,8 @@ function Matrix:norm(p, dim)
         check.matrix("norm", "A", A)
         if p == "nuc" or A.rows ~= 1 and A.cols ~= 1 then return matrix_norm("norm", A, p) end
     end
-    return statistics.norm(A, lines, false, vector_power("norm", "p", p == "fro" and 2 or p == "inf" and math.huge or p))
+    return statistics.norm(A, lines, false,
+        vector_power("norm", "p", p == "fro" and 2 or p == "inf" and math.huge or p))
 end
 
 ---The condition number: by default the largest singular value over the smallest, which is Inf if that is zero.
@@ -67,7 +68,9 @@ end
 function Matrix:cond(p)
     local A, rows, cols = check.matrix("cond", "A", self)
     if rows == 0 or cols == 0 then check.mismatch("cond", "A", "a matrix with entries", A) end
-    if p ~= nil and p ~= 2 then return matrix_norm("cond", check.square("cond", "A", A), p) * matrix_norm("cond", A:inv(), p) end
+    if p ~= nil and p ~= 2 then
+        return matrix_norm("cond", check.square("cond", "A", A), p) * matrix_norm("cond", A:inv(), p)
+    end
     local values = A:svdvals()
     return values(-1) == 0 and math.huge or values(1) / values(-1)
 end

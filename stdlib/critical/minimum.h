@@ -1,0 +1,20 @@
+#pragma once
+
+#include <stdint.h>
+
+#include "core/progress.h"
+#include "critical/point.h"
+
+typedef struct {
+    int starts; /* 0 picks a number to suit d */
+    uint64_t seed;
+    const cs_progress *progress;
+} cs_minimum_options;
+
+/* The cheapest critical point that descents from several starts reach; at 0⁺, the one of least norm.
+ * CS_ENOCONVERGE if none converges. */
+cs_status cs_find_minimum(cs_arena *arena, const cs_problem *problem, const cs_minimum_options *options,
+                          cs_point *best);
+
+/* What orders critical points: the cost less its constant part, over μ. At 0⁺ that is ½ |X|². */
+double cs_point_merit(const cs_problem *problem, const cs_point *point);
