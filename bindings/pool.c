@@ -97,6 +97,11 @@ static int pool_default_jobs(lua_State *L) {
     return 1;
 }
 
+static int pool_limit_jobs(lua_State *L) {
+    cs_pool_limit_workers(cs_check_size(L, 1, "parallel", "jobs"));
+    return 0;
+}
+
 static int pool_retire(lua_State *L) {
     (void)L;
     cs_pool_retire_worker();
@@ -104,8 +109,11 @@ static int pool_retire(lua_State *L) {
 }
 
 int luaopen_costate_native_pool(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"run", pool_run}, {"default_jobs", pool_default_jobs}, {"retire", pool_retire}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"run", pool_run},
+                                         {"default_jobs", pool_default_jobs},
+                                         {"limit_jobs", pool_limit_jobs},
+                                         {"retire", pool_retire},
+                                         {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

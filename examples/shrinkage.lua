@@ -29,5 +29,4 @@ plot(rows, { x = "lambda", y = "miss", by = "width", xscale = "log", yscale = "l
     :add { x = grid.lambda, y = ridge_miss, label = "λ / (1 + λ)", color = "grey" }
     :save("miss.svg")
 
-local quarter_turn = flow.problem { R = { { 0, -1 }, { 1, 0 } }, lambda = 0.05 }
-study.record("quarter turn", critical.solve(quarter_turn), { tolerance = 1e-9 })
+study.record("mean miss", rows:mean()[1].miss, { tolerance = 1e-9 })

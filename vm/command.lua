@@ -50,7 +50,8 @@ end
 ---@return integer exit_code
 function command.run(entry, words)
     local module = require("vm.commands." .. entry.name) --[[@as vm.Command]]
-    local parser = require("vm.installed")("argparse")("costate " .. entry.name, entry.summary:gsub("^.", string.upper) .. ".")
+    local parser = require("vm.installed")("argparse")("costate " .. entry.name,
+        entry.summary:gsub("^.", string.upper) .. ".")
     parser:help_max_width(100)
     module.declare(parser)
     local parsed, options = parser:pparse(words)

@@ -37,8 +37,10 @@ typedef struct {
     int *last_collected;
 } worker_pool;
 
-static int default_workers;
+static int default_workers, worker_limit;
 static bool retiring;
+
+void cs_pool_limit_workers(int count) { worker_limit = count; }
 
 void cs_pool_retire_worker(void) { retiring = true; }
 
@@ -76,6 +78,7 @@ __attribute__((noreturn)) static void serve(const worker_pool *pool, int worker,
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(1);
     default_workers = 1;
+    if (worker_limit > 0) worker_limit = 1;
     retiring = false;
     for (long task; !retiring && (task = atomic_fetch_add(&pool->board->next_task, 1)) < pool->job->count;) {
         CS_ARENA_SCOPE(pool->arena);
@@ -169,6 +172,7 @@ static cs_status run_here(cs_arena *arena, const cs_pool_job *job) {
 cs_status cs_pool_run(cs_arena *arena, const cs_pool_job *job) {
     int workers = job->workers > 0 ? job->workers : cs_pool_default_workers();
     if (workers > job->count) workers = job->count;
+    if (worker_limit > 0 && workers > worker_limit) workers = worker_limit;
     if (workers > CS_MOST_WORKERS) workers = CS_MOST_WORKERS;
     if (workers == 0 || (workers == 1 && !job->isolate)) return run_here(arena, job);
 

@@ -33,3 +33,6 @@ void cs_pool_retire_worker(void);
 /* Every core, unless it was set; 1 inside a worker. */
 int cs_pool_default_workers(void);
 void cs_pool_set_default_workers(int count);
+
+/* From now on no job gets more workers than this, nor a job inside a worker more than one. */
+void cs_pool_limit_workers(int count);

@@ -39,7 +39,8 @@ describe("costate run --slurm", function()
         assert.equal(label, work:json(results .. "/records.json").label.value)
         assert.equal(16, lines(work:read "log"))
         assert.is_false(work:has "a" or work:has "b" or work:has "c")
-        assert.matches("shard%-%d+%-3%.log", support.run({ "ls", results .. "/slurm" }, { cwd = work.folder.path }).output)
+        assert.matches("shard%-%d+%-3%.log",
+            support.run({ "ls", results .. "/slurm" }, { cwd = work.folder.path }).output)
     end)
 
     it("resubmits only what is missing", function()

@@ -84,7 +84,8 @@ describe("pack, verify and unpack", function()
     it("do not pass a study that has nothing to compare, or cannot run", function()
         local work <close> = packed 'print("done")'
         work:expect(2, { "verify", "s.study" }, "nothing to compare")
-        verify_altered(work, 2, [[files["source/s.lua"] = b"error('boom\\27[2J')"; rehash()]], "cannot be run", "boom?[2J")
+        verify_altered(work, 2, [[files["source/s.lua"] = b"error('boom\\27[2J')"; rehash()]],
+            "cannot be run", "boom?[2J")
         work:expect(2, { "verify", "s.lua" }, "no zip archive")
         work:expect(2, { "verify", "none.study" }, "No such file")
         verify_altered(work, 2, [[replace("manifest.json", b'version": 1', b'version": 2')]], "format version 2")

@@ -25,12 +25,14 @@ assert r["A"]["value"] == [[1, 2], [3, 4]] and r["text"]["value"] == "\u03bb\n\"
         local work <close> = workspace { ["s.lua"] = [[
             local net = flow.problem { R = { { 0, -1 }, { 1, 0 } }, lambda = 0.05 }
             local p = study.record("point", critical.solve(net, { guess = -4.7 * net.R }))
+            study.record("fit", fit.gram(matrix.eye(2), 2 * matrix.eye(2), { lambda = 1 }))
             study.record("stability", p:stability())
             study.record("branch", critical.trace(p, { lambda = { 1e-3, 1 } }))]] }
         work:expect(0, { "run", "s.lua" })
         local records = work:json "s.results/records.json"
         assert.same({ 0.05, 2 }, { records.point.value.lambda, #records.point.value.C })
         assert.equal(records.stability.value.index, records.point.value.index)
+        support.near(records.fit.value.W, matrix(records.fit.value.Z).T * matrix(records.fit.value.Z), 1e-12)
         support.near(0.14538710929872, records.branch.value.folds[1].lambda, 1e-10)
     end)
 
@@ -47,8 +49,10 @@ assert r["A"]["value"] == [[1, 2], [3, 4]] and r["text"]["value"] == "\u03bb\n\"
     it("lists the hash of all that was read, and nothing private", function()
         local work <close> = workspace {
             ["in/s.lua"] = [[study.params { file = "" }
-                print(require "lib.m", dofile "d.lua", io.lines "a.txt"(), io.open(arg[1]):read "a", os.getenv "SECRET")]],
-            ["in/lib/m.lua"] = "return 1", ["in/d.lua"] = "return 2", ["in/a.txt"] = "abc", ["in/unread"] = "", far = "",
+                print(require "lib.m", dofile "d.lua", io.lines "a.txt"(), io.open(arg[1]):read "a",
+                    os.getenv "SECRET")]],
+            ["in/lib/m.lua"] = "return 1", ["in/d.lua"] = "return 2", ["in/a.txt"] = "abc", ["in/unread"] = "",
+                far = "",
         }
         work:expect(0, { "run", "in/s.lua", work.folder "far", "--set", "file=" .. work.folder "far",
             env = { "SECRET=hunter2", "LUA_PATH=/nowhere/?.lua" } }, "1\t2\tabc")
@@ -57,7 +61,9 @@ assert r["A"]["value"] == [[1, 2], [3, 4]] and r["text"]["value"] == "\u03bb\n\"
         assert.truthy(manifest.inputs["s.lua"] and manifest.inputs["lib/m.lua"] and manifest.inputs["d.lua"])
         assert.matches('"included/%x+/far"', text)
         assert.same({ 1, costate.version }, { manifest.machine.blas_threads, manifest.versions.costate })
-        for _, secret in ipairs { work.folder.path, "hunter2", "unread", '"/' } do assert.is_nil(text:find(secret, 1, true)) end
+        for _, secret in ipairs { work.folder.path, "hunter2", "unread", '"/' } do
+            assert.is_nil(text:find(secret, 1, true))
+        end
     end)
 
     it("checks --set against the parameters", function()
@@ -97,7 +103,8 @@ assert r["A"]["value"] == [[1, 2], [3, 4]] and r["text"]["value"] == "\u03bb\n\"
         for _, ending in ipairs { 'error("boom")', "os.exit(3)", 'os.execute("kill -9 $PPID")', "x = = 1" } do
             work:write("s.lua", 'study.record("x", 2) io.open("old.txt", "w"):write("new") ' .. ending)
             work:expect(1, { "run", "s.lua" }, "s.results/failed/report.html")
-            assert.same({ 1, "old" }, { work:json "s.results/records.json".x.value, work:read "s.results/files/old.txt" })
+            assert.same({ 1, "old" },
+                { work:json "s.results/records.json".x.value, work:read "s.results/files/old.txt" })
         end
         work:write("s.lua", 'study.record("x", 3) os.exit(0)')
         work:expect(0, { "run", "s.lua" })
@@ -125,7 +132,7 @@ assert r["A"]["value"] == [[1, 2], [3, 4]] and r["text"]["value"] == "\u03bb\n\"
             plot.lines { y = { 1, 2 } }:save("deep/f.png")]] }
         work:expect(0, { "run", "s.lua" })
         local page = work:read "s.results/report.html"
-        for _, phrase in ipairs { "<title>Title", "<strong>bold", "data:image/png;base64,iVBOR", "data:image/svg+xml" } do
+        for _, phrase in ipairs { "<title>Title", "<strong>bold", "image/png;base64,iVBOR", "data:image/svg+xml" } do
             assert.truthy(page:find(phrase, 1, true), phrase)
         end
         for _, phrase in ipairs { "<script", 'href="java', "<b>", "<i>", "omitted" } do

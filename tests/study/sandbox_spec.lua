@@ -1,4 +1,3 @@
-local support = require "tests.support"
 local workspace = require "tests.study.workspace"
 
 local function pack(code, script, ...)
@@ -12,7 +11,7 @@ end
 describe("the sandbox", function()
     it("has no processes, native modules, bytecode, debug library or environment", function()
         pack(0, ([[
-            assert(not (os.execute or io.popen or debug or package.loadlib or string.dump or os.getenv("SECRET")))
+            assert(not (os.execute or io.popen or debug or package.loadlib or ("").dump or os.getenv("SECRET")))
             for _, name in ipairs { "debug", "lfs", "secret", "costate.native.system", "costate.access", "vm.cli" } do
                 assert(not pcall(require, name), name)
             end
@@ -46,7 +45,8 @@ describe("the sandbox", function()
     it("hides the library's metatables, and gives the study copies of its modules", function()
         pack(0, [[
             local p = critical.solve(flow.problem { R = 2, lambda = 0.1 })
-            for _, value in ipairs { "", matrix.eye(1), random.new(1), io.stdout, p, plot { 1 }, matrix, study.params {} } do
+            for _, value in ipairs { "", matrix.eye(1), random.new(1), io.stdout, p, plot { 1 },
+                matrix, study.params {} } do
                 assert(type(getmetatable(value)) ~= "table")
             end
             local mine = {}
@@ -70,13 +70,15 @@ describe("the sandbox", function()
                 if type(value) ~= "table" or seen[value] then return end
                 seen[value] = true
                 for key, item in next, value do
-                    for _, name in ipairs { "guard", "replace_file", "metatable", "registry", "popen", "getinfo", "__index" } do
+                    for _, name in ipairs { "guard", "replace_file", "metatable", "registry", "popen",
+                        "getinfo", "__index" } do
                         assert(key ~= name, name)
                     end
                     walk(key) walk(item) walk(getmetatable(item))
                 end
             end
-            walk { _G, p:stability(), critical.trace(p, { lambda = { 0.01, 1 } }), plot { 1 }, study.sweep({ n = 1 }, type) }]])
+            walk { _G, p:stability(), critical.trace(p, { lambda = { 0.01, 1 } }), plot { 1 },
+                study.sweep({ n = 1 }, type) }]])
     end)
 
     it("lets no study write gnuplot's commands", function()
@@ -103,7 +105,8 @@ describe("the sandbox", function()
             ["case.lua"] = "study.sweep({ n = 1 }, function() while true do end end)",
             ["lapack.lua"] = "random.new(1):normal(4000, 4000):svd()",
             ["big.lua"] = "print(matrix.zeros(5000, 5000).rows)",
-            ["disk.lua"] = 'local file, text = io.open("f", "w"), ("x"):rep(1 << 20) while true do file:write(text) end',
+            ["disk.lua"] =
+                'local file, text = io.open("f", "w"), ("x"):rep(1 << 20) while true do file:write(text) end',
             ["many.lua"] = 'for i = 1, 1e6 do io.open(i .. "", "w"):close() end',
         }
         for _, script in ipairs { "loop.lua", "case.lua", "lapack.lua" } do
@@ -114,6 +117,18 @@ describe("the sandbox", function()
         work:expect(2, { "verify", "big.study", "--memory", "50" }, "--memory")
         work:expect(1, { "pack", "disk.lua", "--memory", "10" }, "--memory")
         work:expect(1, { "pack", "many.lua" }, "10000 files")
+    end)
+
+    it("keeps to --jobs, whatever a sweep asks for", function()
+        local work <close> = workspace()
+        local run = work:expect(0, { "-e", [[
+            require("costate.native.pool").limit_jobs(1)
+            local rows = study.sweep({ n = { 1, 2, 3, 4 } }, function()
+                os.execute("sleep 0.05")
+                return io.open("/proc/self/stat"):read("n")
+            end, { jobs = 4 })
+            print(#rows:group("value"))]] })
+        assert.equal("1\n", run.output)
     end)
 
     it("has the kernel refuse other writes too, where it can", function()

@@ -5,10 +5,12 @@ local function draw(_, rng) return { x = rng:normal(), y = math.random(), z = ra
 
 describe("study.sweep", function()
     it("runs a grid in order, or a list of cases", function()
-        local rows = study.sweep({ b = matrix { 1, 2 }, a = { "x", "y" }, c = 7 }, function(case) return case.a .. case.b end)
+        local rows = study.sweep({ b = matrix { 1, 2 }, a = { "x", "y" }, c = 7 },
+            function(case) return case.a .. case.b end)
         assert.same({ "x1.0", "x2.0", "y1.0", "y2.0" }, rows:column("value"))
         assert.same({ a = "y", b = 1, c = 7, value = "y1.0" }, rows[3])
-        assert.same({ 4, 9 }, study.sweep({ { n = 2 }, { n = 3 } }, function(case) return case.n ^ 2 end):column("value"))
+        assert.same({ 4, 9 },
+            study.sweep({ { n = 2 }, { n = 3 } }, function(case) return case.n ^ 2 end):column("value"))
         support.fails(function() study.sweep({ n = {} }, draw) end, "n has no values")
         support.fails(function() study.sweep({ 1, 2 }, draw) end, "case 1 must be a table")
         local many = matrix.linspace(0, 1, 1000)
@@ -25,13 +27,16 @@ describe("study.sweep", function()
 
     it("starts every case from the same variables", function()
         local count, seen, A, shared = 0, {}, matrix.zeros(1, 1), { 0 }
+        local step = coroutine.wrap(function() for i = 1, 9 do coroutine.yield(i) end end)
         for _, change in ipairs {
             function() count = count + 1 return count end,
+            function() return step() end,
             function() table.insert(seen, true) return #seen end,
             function() A[1][1] = A(1) + 1 return A(1) end,
             function(case) case.t[1] = case.t[1] + 1 return case.t[1] end,
         } do
-            assert.same({ 1, 1, 1 }, study.sweep({ n = { 1, 2, 3 }, t = { shared } }, change, { jobs = 1 }):column("value"))
+            assert.same({ 1, 1, 1 },
+                study.sweep({ n = { 1, 2, 3 }, t = { shared } }, change, { jobs = 1 }):column("value"))
         end
     end)
 
@@ -75,17 +80,19 @@ describe("a sweep under costate run", function()
         local offset = require "offset" + tonumber(io.lines "data.txt"()) + (os.getenv "OFFSET" or 0)
         study.record("rows", study.sweep({ n = { 1, 2, 3, 4, 5, 6 } }, function(case, rng)
             io.open(params.log, "a"):write(case.n):close()
-            if case.n == 4 and os.execute("test -e stop") then os.execute(io.open("/" .. params.log .. ".sh"):read "a") end
+            if case.n == 4 and os.execute("test -e stop") then os.execute(". ./stop") end
             print("case", case.n)
             io.open("all.txt", "a"):write(case.n)
             return params.scale * rng:normal() + offset + (case.n == 6 and require "late" or 0)
         end))]]
     local function prepare()
-        local work = workspace { ["s.lua"] = STUDY, ["offset.lua"] = "return 0", ["late.lua"] = "return 0", ["data.txt"] = "0" }
+        local work = workspace { ["s.lua"] = STUDY, ["offset.lua"] = "return 0", ["late.lua"] = "return 0",
+            ["data.txt"] = "0" }
         -- Runs the study, and says which cases were computed.
         return work, function(code, words)
             work:write("log", "")
-            work:expect(code, { "run", "s.lua", "--set", "log=" .. work.folder "log", env = words.env, table.unpack(words) })
+            work:expect(code, { "run", "s.lua", "--set", "log=" .. work.folder "log",
+                env = words.env, table.unpack(words) })
             local cases = { work:read "log":byte(1, -1) }
             table.sort(cases)
             return string.char(table.unpack(cases))
@@ -104,11 +111,10 @@ describe("a sweep under costate run", function()
             run(0, { "--out", "whole", "--jobs", "3" })
             assert.equal("123456", work:read "whole/files/all.txt")
             -- Once three cases are stored, the fourth signals the command, which is its worker's grandparent.
-            work:write("log.sh", ([[parent() { cut -d " " -f 4 /proc/$1/stat; }
-                until [ "$(cat s.results/.costate/cases/*/*/cases | grep -ao printed | wc -l)" = 3 ]; do sleep 0.01; done
+            work:write("stop", ([[parent() { cut -d " " -f 4 /proc/$1/stat; }
+                until [ $(cat s.results/.costate/cases/*/*/* | grep -ao printed | wc -l) = 3 ]; do sleep 0.01; done
                 kill -%s $(parent $(parent $PPID)); while kill -0 $PPID && [ $(parent $$) = $PPID ]; do sleep 0.01; done
                 ]]):format(signal))
-            work:write("stop", "")
             assert.equal("1234", run(code, { "--jobs", "1" }))
             os.remove(work.folder "stop")
             assert.equal("456", run(0, {}))
@@ -141,7 +147,8 @@ describe("a sweep under costate run", function()
 
         work:write("other", support.read(support.executable) .. "another build")
         support.run { "chmod", "+x", work.folder "other" }
-        local other = support.run({ "./other", "run", "s.lua", "--set", "log=" .. work.folder "log" }, { cwd = work.folder.path })
+        local other = support.run({ "./other", "run", "s.lua", "--set", "log=" .. work.folder "log" },
+            { cwd = work.folder.path })
         assert.same({ 0, 12 }, { other.code, #work:read "log" })
     end)
 
@@ -159,11 +166,20 @@ describe("a sweep under costate run", function()
         local workspace_, run = prepare()
         local work <close> = workspace_
         run(0, { "--out", "whole" })
-        assert.same({ "25", "14", "" }, { run(0, { "--shard", "2/3" }), run(0, { "--shard=1/3" }), run(0, { "--shard=1/3" }) })
+        assert.same({ "25", "14", "" },
+            { run(0, { "--shard", "2/3" }), run(0, { "--shard=1/3" }), run(0, { "--shard=1/3" }) })
         assert.is_false(work:has "s.results/manifest.json")
         assert.same({ "36", "" }, { run(0, { "--shard", "3/3" }), run(0, {}) })
         assert_same_results(work, "whole", "s.results")
         work:expect(2, { "run", "s.lua", "--shard", "0/3" }, "from 1 to N")
+    end)
+
+    it("names in its table what no cell can hold", function()
+        local work <close> = workspace { ["s.lua"] = [[
+            study.sweep({ f = { math.sin } }, function() return { A = matrix.eye(20), v = { 1, true } } end)]] }
+        work:expect(0, { "run", "s.lua" })
+        assert.equal("f,A,v[1],v[2]\na function,a 20x20 matrix,1,true\n",
+            (work:read "s.results/tables/sweep-1.csv":gsub('"', "")))
     end)
 
     it("runs 100,000 cases", function()

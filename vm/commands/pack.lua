@@ -18,7 +18,8 @@ local pack = {}
 function pack.declare(parser)
     options.declare_script(parser)
     parser:option("-o --out", "The file to write (default: NAME.study)."):argname("FILE")
-    parser:option("--include", "Let the study read this file or folder from outside its own."):argname("PATH"):count("*")
+    parser:option("--include", "Let the study read this file or folder from outside its own.")
+        :argname("PATH"):count("*")
     options.declare_limits(parser)
 end
 
@@ -81,7 +82,8 @@ function pack.main(parsed)
     end
     for _, content in next, entries do total = total + #content end
     if total > sandbox.bytes(request.limits) then
-        check.fail("the study holds %.0f MB, past the limit of %g; raise that with --memory MB", total / 2 ^ 20, parsed.memory)
+        check.fail("the study holds %.0f MB, past the limit of %g; raise that with --memory MB",
+            total / 2 ^ 20, parsed.memory)
     end
     archive.write(target, entries)
     command.tell("wrote %s, with %s", target, table.concat(value.sorted_keys(manifest.inputs), ", "))

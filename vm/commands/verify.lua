@@ -16,7 +16,8 @@ local value = require "costate.study.value"
 
 local verify = { failure = 2 }
 
-local TEXT_TABLES, BINARY_TABLES = { csv = true, tsv = true, txt = true, dat = true }, { npy = true, npz = true, mat = true }
+local TEXT_TABLES = { csv = true, tsv = true, txt = true, dat = true }
+local BINARY_TABLES = { npy = true, npz = true, mat = true }
 
 ---@param parser table
 function verify.declare(parser)
@@ -33,7 +34,8 @@ local function altered_entries(study)
     for name, hash in next, study.manifest.inputs do hashes[archive.SOURCE .. name] = hash end
     for _, name in ipairs(value.field_names { hashes, study.entries }) do
         local content = study.entries[name]
-        local change = not content and "removed" or not hashes[name] and "added" or sha256(content) ~= hashes[name] and "changed"
+        local change = not content and "removed" or not hashes[name] and "added"
+            or sha256(content) ~= hashes[name] and "changed"
         if change and name ~= "manifest.json" then
             table.insert(lines, ("%s was %s after the study was packed"):format(name, change))
         end
@@ -53,9 +55,11 @@ local function compare_files(comparison, packed, fresh)
     for _, name in ipairs(value.field_names(sides, { "output.txt" })) do
         local ending, old, new = name:lower():match("%.(%w+)$"), sides[1][name], sides[2][name]
         if (TEXT_TABLES[ending] or BINARY_TABLES[ending]) and not (old and new) then
-            comparison:differs("%s: %s", name, new and "the rerun makes it, but it is not packed" or "the rerun lacks it")
+            comparison:one_sided(name, new ~= nil)
         elseif TEXT_TABLES[ending] then
             comparison:text(name, disk.read(old), disk.read(new))
+        elseif BINARY_TABLES[ending] and disk.read(old) == disk.read(new) then
+            comparison.values = comparison.values + 1
         elseif BINARY_TABLES[ending] then
             comparison:data(name, costate.matrix.load(old):totable(), costate.matrix.load(new):totable(), {})
         end
@@ -116,8 +120,8 @@ function verify.main(parsed)
     if #lines + #found.lines > 0 then
         if problem then command.tell("%s", problem) end
         local version = type(manifest.versions) == "table" and manifest.versions.costate
-        command.say("%s differs%s", parsed.study,
-            version ~= costate.version and ("; costate %s packed it, and this is %s"):format(version, costate.version) or "")
+        if version ~= costate.version then command.say("costate %s packed it; this is %s", version, costate.version) end
+        command.say("%s differs", parsed.study)
         return 1
     end
     if problem then check.fail("%s cannot be run: %s", parsed.study, problem) end

@@ -54,7 +54,9 @@ function archive.read(path, most_bytes)
     end
     for name in next, entries do
         for slash in name:gmatch("()/") do
-            if entries[name:sub(1, slash - 1)] then refuse("'%s' is both a file and a folder", name:sub(1, slash - 1)) end
+            if entries[name:sub(1, slash - 1)] then
+                refuse("'%s' is both a file and a folder", name:sub(1, slash - 1))
+            end
         end
     end
 

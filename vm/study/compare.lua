@@ -33,6 +33,12 @@ function Comparison:differs(format, ...)
     if self.shown <= MOST_SHOWN_OF_ONE then table.insert(self.lines, format:format(...)) end
 end
 
+---@param name string
+---@param is_fresh boolean
+function Comparison:one_sided(name, is_fresh)
+    self:differs("%s: %s", name, is_fresh and "the rerun makes it, but it is not packed" or "the rerun lacks it")
+end
+
 ---@param name string of the record or file that is done
 function Comparison:close(name)
     if self.shown > MOST_SHOWN_OF_ONE then
@@ -62,7 +68,9 @@ end
 ---@return string
 local function describe(item)
     if type(item) == "table" then return #item > 0 and ("a list of %d"):format(#item) or "a table" end
-    if type(item) == "string" then return ('"%s"'):format(#item > 100 and json.unicode(item:sub(1, 100)) .. "…" or item) end
+    if type(item) == "string" then
+        return ('"%s"'):format(#item > 100 and json.unicode(item:sub(1, 100)) .. "…" or item)
+    end
     return item == nil and "nothing" or tostring(item)
 end
 
@@ -87,7 +95,9 @@ function Comparison:data(name, packed, fresh, rule, scale)
         end
     end
     for i = 1, #fresh do self:data(("%s[%d]"):format(name, i), packed[i], fresh[i], rule, scale) end
-    for _, key in ipairs(value.field_names { packed, fresh }) do self:data(name .. "." .. key, packed[key], fresh[key], rule) end
+    for _, key in ipairs(value.field_names { packed, fresh }) do
+        self:data(name .. "." .. key, packed[key], fresh[key], rule)
+    end
 end
 
 ---The tolerances are the rerun's, which come from the script.
@@ -97,7 +107,7 @@ function Comparison:records(packed, fresh)
     for _, name in ipairs(value.field_names { packed, fresh }) do
         local old, new, title = packed[name], fresh[name], ("record '%s'"):format(name)
         if type(old) ~= "table" or not new then
-            self:differs("%s: %s", title, new and "the rerun makes it, but it is not packed" or "the rerun lacks it")
+            self:one_sided(title, new ~= nil)
         elseif new.compare ~= false then
             self:data(title, old.value, new.value, new)
         end

@@ -95,7 +95,9 @@ local function add_files(env, files)
     end
     function env.os.rename(from, to)
         local old = files:existing("os.rename", check.path("os.rename", "the path", from))
-        return with_own_path(from, os.rename(old, files:write("os.rename", check.path("os.rename", "the path", to))))
+        check.path("os.rename", "the path", to)
+        -- A file of the user's own must not move into results that a later run replaces.
+        return with_own_path(from, os.rename(old, old == from and to or files:write("os.rename", to)))
     end
 end
 

@@ -23,7 +23,8 @@ end
 
 ---@param parser table
 function options.declare_memory(parser)
-    parser:option("--memory", "The limit for each process, each file, and the unpacked study.", tostring(sandbox.MEGABYTES))
+    parser:option("--memory", "The limit for each process, each file, and the unpacked study.",
+        tostring(sandbox.MEGABYTES))
         :argname("MB"):convert(command.positive("--memory"))
 end
 

@@ -55,7 +55,8 @@ end
 local function preformatted(content, class)
     if #content > MOST_TEXT_BYTES then
         local half = MOST_TEXT_BYTES // 2
-        content = ("%s\n… %d bytes left out …\n%s"):format(content:sub(1, half), #content - 2 * half, content:sub(-half))
+        content = ("%s\n… %d bytes left out …\n%s")
+            :format(content:sub(1, half), #content - 2 * half, content:sub(-half))
     end
     return ("<pre%s>\n%s</pre>"):format(class and (' class="%s"'):format(class) or "", escape(content))
 end
@@ -67,7 +68,7 @@ local function grid(preview)
     for i = preview.header and 0 or 1, #preview.cells do
         local cells, tag = {}, i == 0 and "th" or "td"
         for j, cell in ipairs(preview.cells[i] or preview.header) do
-            cells[j] = ("<%s>%s</%s>"):format(tag, escape(cell), tag)
+            cells[j] = ("<%s>%s</%s>"):format(tag, escape(math.type(cell) and text.number(cell) or cell), tag)
         end
         table.insert(lines, "<tr>" .. table.concat(cells) .. "</tr>")
     end
@@ -89,15 +90,36 @@ local function named_values(names, data)
 end
 
 ---@param plain any
+---@param leading_columns? string[]
 ---@return string
-function show(plain)
+function show(plain, leading_columns)
     if type(plain) ~= "table" then return escape(plain) end
     if tables.is_matrix(plain) then return grid(tables.preview(nil, plain)) end
-    if tables.is_rows(plain) then return grid(tables.preview(value.tabulate(plain))) end
+    if tables.is_rows(plain) then return grid(tables.preview(value.tabulate(plain, leading_columns))) end
     if not value.is_list(plain) then return named_values(value.sorted_keys(plain), plain) end
     local items = {}
-    for i, position in ipairs(text.elide(#plain, MOST_ITEMS)) do items[i] = position and show(plain[position]) or "…" end
+    for i, position in ipairs(text.elide(#plain, MOST_ITEMS)) do
+        items[i] = position and show(plain[position]) or "…"
+    end
     return #items > 0 and table.concat(items, type(plain[1]) == "table" and "<br>" or ", ") or "<small>none</small>"
+end
+
+---Single values share one table, and each larger record has a heading.
+---@param outcome vm.Outcome
+---@return string[]
+local function records(outcome)
+    local names, values, parts = {}, {}, {}
+    for _, name in ipairs(outcome.record_names) do
+        local plain = outcome.records[name].value
+        if type(plain) ~= "table" then
+            names[#names + 1], values[name] = name, plain
+        elseif #parts < MOST_FIGURES then
+            table.insert(parts, ('<h3>%s</h3><div class="scroll">%s</div>')
+                :format(escape(name), show(plain, outcome.leading_columns[name])))
+        end
+    end
+    if #names > 0 then table.insert(parts, 1, named_values(names, values)) end
+    return parts
 end
 
 local IMAGE_TYPES = { png = "image/png", svg = "image/svg+xml" }
@@ -131,8 +153,8 @@ local function csv_preview(content)
     local cells = setmetatable({}, {
         __len = function() return #lines end,
         __index = function(_, i)
-            local row = {}
-            for cell in (lines[i]:gsub('%b""', function(quoted) return (quoted:gsub(",", "\0")) end) .. ","):gmatch("(.-),") do
+            local row, line = {}, lines[i]:gsub('%b""', function(quoted) return (quoted:gsub(",", "\0")) end)
+            for cell in (line .. ","):gmatch("(.-),") do
                 row[#row + 1] = tonumber(cell) or (cell:match('^"(.*)"$') or cell):gsub('""', '"'):gsub("%z", ",")
             end
             return setmetatable(row, { __index = function() return "" end })
@@ -173,9 +195,7 @@ return function(folder, manifest, outcome)
     section("This run failed", { problems ~= "" and preformatted(problems, "failed") or nil })
     section("Parameters", { next(manifest.parameters) and show(manifest.parameters) })
 
-    local values = {}
-    for name, record in next, outcome.records do values[name] = record.value end
-    section("Records", { next(values) and named_values(outcome.record_names, values) })
+    section("Records", records(outcome))
     local images, others = figures(folder, outcome)
     section("Figures", images)
 
@@ -193,9 +213,9 @@ return function(folder, manifest, outcome)
     section("Tables", parts)
     section("Printed output", { outcome.printed ~= "" and preformatted(outcome.printed) or nil })
     section("Source", sources(manifest, outcome))
-    section("Provenance", { named_values({ "versions", "machine", "seed", "SHA-256 of inputs", "other files written" }, {
+    section("Provenance", { named_values({ "versions", "machine", "seed", "SHA-256 of inputs", "other files" }, {
         versions = manifest.versions, machine = manifest.machine, seed = manifest.seed,
-        ["SHA-256 of inputs"] = manifest.inputs, ["other files written"] = others,
+        ["SHA-256 of inputs"] = manifest.inputs, ["other files"] = others,
     }) })
     return PAGE:format(escape(title or manifest.script), table.concat(body, "\n"))
 end

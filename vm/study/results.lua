@@ -87,7 +87,9 @@ function results.write(request, outcome)
     local folder, manifest = results.write_values(request, outcome), describe(request, outcome)
     for _, name in ipairs(outcome.record_names) do
         local plain = outcome.records[name].value
-        if tables.is_rows(plain) then tables.save(folder, name, value.tabulate(plain)) end
+        if tables.is_rows(plain) then
+            tables.save(folder, name, value.tabulate(plain, outcome.leading_columns[name]))
+        end
     end
     disk.write(folder .. "/report.html", require("vm.study.report")(folder, manifest, outcome))
     for _, name in ipairs(disk.files(folder)) do manifest.outputs[name] = sha256(disk.read(folder .. "/" .. name)) end

@@ -27,7 +27,8 @@ function sandbox.confine(given, writable)
     local rng = require("costate.random").new(1)
     rng:normal(130, 130):inv()
     local in_use = 1024 * tonumber(disk.read("/proc/self/status"):match("VmData:%s*(%d+)"))
-    limits.impose { seconds = given.time, data_bytes = in_use + sandbox.bytes(given), file_bytes = sandbox.bytes(given) }
+    local bytes = sandbox.bytes(given)
+    limits.impose { seconds = given.time, data_bytes = in_use + bytes, file_bytes = bytes }
     limits.confine_writes(writable)
 end
 
@@ -112,6 +113,7 @@ function sandbox.seal(env)
         return rawset(t, key, item)
     end
     env.string.dump = nil
+    rawset(string, "dump", nil)
 end
 
 return sandbox

@@ -46,6 +46,7 @@ local session = {}
 ---@field seed integer
 ---@field records table<string, costate.Record>
 ---@field record_names string[] in the script's order
+---@field leading_columns table<string, string[]> of the records that are rows of a sweep
 ---@field notes string[]
 ---@field sweeps {name: string, cases: integer, seed: integer, file: string, preview: vm.Preview}[]
 ---@field previews table<string, string> SVG of each figure that was saved as PDF
@@ -63,7 +64,7 @@ Session.__index = Session
 local function empty_outcome()
     return {
         failures = {}, printed = "", parameters = {}, seed = state.seed, records = {}, record_names = {}, notes = {},
-        sweeps = {}, previews = {}, inputs = {},
+        leading_columns = {}, sweeps = {}, previews = {}, inputs = {},
     }
 end
 
@@ -80,11 +81,11 @@ function Session:check_settings()
     if name then check.fail("--set %s: the study has declared no parameters with study.params", name) end
 end
 
-function Session:record(name, record)
+function Session:record(name, record, leading_columns)
     if self.outcome.records[name] then
         check.fail("study.record: '%s' is recorded already; use another name, or record a list once", name)
     end
-    self.outcome.records[name] = record
+    self.outcome.records[name], self.outcome.leading_columns[name] = record, leading_columns
     table.insert(self.outcome.record_names, name)
 end
 
@@ -159,6 +160,7 @@ local function run_here(request)
     if request.limits then
         sandbox.seal(env)
         sandbox.confine(request.limits, request.stage)
+        pool.limit_jobs(request.jobs)
     else
         environment.trust(env, self.files)
     end

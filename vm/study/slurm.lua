@@ -79,7 +79,8 @@ end
 function slurm.submit(request, folder, sweep, options)
     if folder:find("\\") then check.fail("Slurm cannot write logs to a path with a backslash; choose another --out") end
     local count = math.min(options.shards, sweep.cases)
-    local jobs = options.jobs and "--jobs=" .. options.jobs or '--jobs="${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}"'
+    local jobs = options.jobs and "--jobs=" .. options.jobs
+        or '--jobs="${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}"'
     local again = { jobs, "--slurm", "--shards=" .. options.shards, "--merge=" .. sweep.number }
     for _, option in ipairs(options.sbatch) do table.insert(again, quote("--sbatch=" .. option)) end
     local shard = job_script(request, folder, ('%s --shard="$SLURM_ARRAY_TASK_ID/%d"'):format(jobs, count))
@@ -89,7 +90,8 @@ function slurm.submit(request, folder, sweep, options)
 
     local name, logs = "--job-name=" .. disk.stem(request.script):gsub("[^%w_.-]", "_"), folder:gsub("%%", "%%%%")
     local ranges = shards_with(sweep.missing, count)
-    local array = sbatch(shard, { name, "--output=" .. logs .. "/slurm/shard-%A-%a.log" }, options.sbatch, "--array=" .. ranges)
+    local array = sbatch(shard, { name, "--output=" .. logs .. "/slurm/shard-%A-%a.log" },
+        options.sbatch, "--array=" .. ranges)
     disk.write(folder .. "/slurm/jobs", array)
     command.say("%s: %d of %d cases to do; submitted job array %s (shards %s of %d)",
         sweep.name, #sweep.missing, sweep.cases, array, ranges, count)

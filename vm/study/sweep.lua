@@ -175,6 +175,6 @@ return function(session, plan)
     print_in_order()
     adopt(session.files, plan, outcomes)
     local rows = plan:rows()
-    session:add_sweep(plan, require("costate.study.rows").tabulate(plan.name, rows))
+    session:add_sweep(plan, require("costate.study.rows").tabulate(rows, true))
     return rows
 end

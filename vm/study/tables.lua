@@ -7,7 +7,7 @@ local value = require "costate.study.value"
 
 local tables = {}
 
-local MOST_ROWS, MOST_COLUMNS = 40, 16
+local MOST_ROWS, MOST_COLUMNS = 24, 16
 local NOT_FINITE = { NaN = true, Infinity = true, ["-Infinity"] = true } -- as JSON holds them
 
 ---@class vm.Preview

@@ -59,7 +59,7 @@ function cases.list(given)
     if not value.is_list(check.table(WHERE, "the cases", given)) then return expand(given) end
     local list = {}
     for i, case in ipairs(given) do
-        if type(case) ~= "table" or value.fields(case) then
+        if type(case) ~= "table" or value.result_type(case) then
             check.mismatch(WHERE, "case " .. i, "a table of named values, such as {lambda = 0.1}", case)
         end
         check_names("case " .. i, case)

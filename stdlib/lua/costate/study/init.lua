@@ -79,7 +79,7 @@ function study.record(name, value, options)
         absolute = given.absolute or given.tolerance,
         compare = given.compare,
     }
-    if state.session then state.session:record(name, record) end
+    if state.session then state.session:record(name, record, require("costate.study.rows").parameters(value)) end
     return value
 end
 

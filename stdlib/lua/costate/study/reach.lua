@@ -1,6 +1,8 @@
 -- The user's own values that a function can get at: its upvalues, the globals that it names, and all inside them.
 local reach = {}
 
+local dump = string.dump -- which the sandbox removes
+
 ---Tables of globals. A study adds its own.
 ---@type table<table, boolean>
 reach.environments = { [_G] = true }
@@ -39,7 +41,7 @@ function reach.each_part(item, visit)
             visit(upvalue)
             if reach.environments[upvalue] then
                 -- A global that the function uses is among the constants of its bytecode, after its length.
-                local code = string.dump(item, true)
+                local code = dump(item, true)
                 for name, global in reach.pairs(upvalue) do
                     if type(name) == "string" and code:find(string.char(128 | (#name + 1) & 127) .. name, 1, true) then
                         visit(name == "require" and rawget(upvalue, "package") or global)
@@ -63,7 +65,12 @@ function reach.objects(...)
         local kind = type(item)
         if (kind == "table" or kind == "userdata" or kind == "thread" or kind == "function") and not seen[item] then
             seen[item] = true
-            if kind ~= "function" or is_users(item) then objects[#objects + 1] = item end
+            if kind ~= "function" or is_users(item) then
+                objects[#objects + 1] = item
+            else
+                local _, wrapped = debug.getupvalue(item, 1)
+                if type(wrapped) == "thread" then visit(wrapped) end -- by coroutine.wrap
+            end
         end
     end
     for position = 1, select("#", ...) do visit((select(position, ...))) end

@@ -30,13 +30,33 @@ function rows.new(list, parameters)
     return setmetatable(list, metatable)
 end
 
----The rows as a header and cells, with the parameters first.
----@param where string
+---The names of the parameters, if the value is a list of rows.
+---@param list any
+---@return string[]?
+function rows.parameters(list)
+    return parameters_of[list]
+end
+
+---The rows as a header and cells, with the parameters first. What no cell can hold is named by its kind.
 ---@param list costate.SweepRows
+---@param brief? boolean so too results, and matrices that would take more than 100 columns
 ---@return string[] header
 ---@return any[][] cells
-function rows.tabulate(where, list)
-    return value.tabulate(value.plain(where, "rows", list), parameters_of[list])
+function rows.tabulate(list, brief)
+    local plain = {}
+    for i, row in ipairs(list) do
+        plain[i] = cases.copy(row)
+        for name, item in next, row do
+            if type(item) ~= "number" and type(item) ~= "string" then
+                local kept, data = false, nil
+                if not (brief and (value.result_type(item) or matrix.is(item) and item.rows * item.cols > 100)) then
+                    kept, data = pcall(value.plain, "save", name, item)
+                end
+                if kept then plain[i][name] = data else plain[i][name] = errors.describe(item) end
+            end
+        end
+    end
+    return value.tabulate(plain, parameters_of[list])
 end
 
 ---@param where string
@@ -139,7 +159,9 @@ local function summarize(summary, members, name)
     local sum, squares = values[1] * 1.0, 0
     for i = 2, #values do
         local item = values[i]
-        if type(item) ~= type(sum) or matrix.is(item) and (item.rows ~= sum.rows or item.cols ~= sum.cols) then return end
+        if type(item) ~= type(sum) or matrix.is(item) and (item.rows ~= sum.rows or item.cols ~= sum.cols) then
+            return
+        end
         sum = sum + item
     end
     summary[name] = sum / #values
@@ -180,8 +202,10 @@ end
 ---@param path string
 ---@return string path
 function Rows:save(path)
-    if not check.path("save", "path", path):lower():find("%.csv$") then check.fail("save: %s must end in .csv", path) end
-    require("costate.csv").save("save", path, rows.tabulate("save", check_rows("save", "self", self)))
+    if not check.path("save", "path", path):lower():find("%.csv$") then
+        check.fail("save: %s must end in .csv", path)
+    end
+    require("costate.csv").save("save", path, rows.tabulate(check_rows("save", "self", self)))
     return path
 end
 

@@ -3,7 +3,7 @@
 ---What `costate run`, `pack` and `verify` add to the study module.
 ---@class costate.StudySession
 ---@field parameters fun(self: costate.StudySession, defaults: table): table
----@field record fun(self: costate.StudySession, name: string, record: costate.Record)
+---@field record fun(self: costate.StudySession, name: string, record: costate.Record, leading_columns?: string[])
 ---@field note fun(self: costate.StudySession, markdown: string)
 ---@field sweep fun(self: costate.StudySession, plan: costate.SweepPlan): costate.SweepRows
 

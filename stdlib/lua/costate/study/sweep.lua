@@ -55,7 +55,7 @@ end
 ---@return table
 local function named_results(case, result)
     if result == nil then return {} end
-    local is_named = type(result) == "table" and not value.fields(result)
+    local is_named = type(result) == "table" and not value.result_type(result)
     for name in next, is_named and result or {} do is_named = is_named and type(name) == "string" end
     local named = is_named and cases.copy(result) or { value = result }
     for name, item in next, case do
@@ -72,7 +72,9 @@ end
 ---@return fun(index: integer): table
 function Plan:case_runner()
     local shared, streams, numbers = reach.objects(self.work), {}, cases.stream_numbers(self.cases)
+    local has_coroutine = false
     for _, item in ipairs(shared) do
+        has_coroutine = has_coroutine or type(item) == "thread"
         if io.type(item) == "file" then
             check.fail("%s: the function uses a file that is already open, in which the workers' lines would mix; "
                 .. "return the values, and save the rows", WHERE)
@@ -84,7 +86,9 @@ function Plan:case_runner()
         return native.checksum(shared), system.now() - start
     end
     local pristine, seconds = timed_checksum()
-    local always_retire = seconds > SECONDS_OF_A_FORK and select(2, timed_checksum()) > SECONDS_OF_A_FORK
+    -- The state of a coroutine cannot be seen.
+    local always_retire = has_coroutine
+        or seconds > SECONDS_OF_A_FORK and select(2, timed_checksum()) > SECONDS_OF_A_FORK
 
     return function(index)
         local case, own = self.cases[index], {}

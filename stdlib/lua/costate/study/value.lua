@@ -8,16 +8,17 @@ local value = {}
 
 local DEEPEST = 50
 
--- What is kept of the results whose own fields would not do: some are computed when read, and the steps along a
--- branch are the solver's choice.
-local FIELDS = {
-    ["critical point"] = { "lambda", "cost", "norm", "residual", "index", "nullity", "C", "F", "kind", "parameter" },
-    branch = { "parameter", "folds", "bifurcations", "ends" },
+-- A result is kept by its public fields, without those that tell of the solver's path rather than its answer: they
+-- differ between CPUs. The number 1 stands for a result's list part.
+local LEFT_OUT = {
+    any = { "iterations", "evaluations", "seconds", "history", "gradient_norm" },
+    ["critical point"] = { "net", "infinite_family" },
+    branch = { "points", "segments", "stopped" },
+    stability = { "directions" },
+    fit = { "gap", "residual", "starts" },
+    network = { "step" },
+    ["path of fits"] = { 1 },
 }
-local ONLY_IF_SET = { bifurcations = true }
-
--- How hard a solver worked differs between CPUs.
-local EFFORT = { iterations = true, evaluations = true, seconds = true }
 
 ---The shortest text that reads back as the same number, and as the same type.
 ---@param number number finite
@@ -52,19 +53,32 @@ function value.sorted_keys(data)
     return keys
 end
 
----The public fields of a result from the library, or nil for any other value.
----@param result any
+---The metatable of a result from the library, or nil for any other value.
+---@param item any
 ---@return table?
-function value.fields(result)
-    local metatable = type(result) == "table" and debug.getmetatable(result)
-    if not metatable or not rawequal(class.registry[rawget(metatable, "__name")], metatable) then return nil end
-    local fields, names = {}, FIELDS[metatable.__name]
-    for _, name in ipairs(names or {}) do
-        if ONLY_IF_SET[name] then fields[name] = rawget(result, name) else fields[name] = result[name] end
+function value.result_type(item)
+    local metatable = type(item) == "table" and debug.getmetatable(item)
+    return metatable and rawequal(class.registry[rawget(metatable, "__name")], metatable) and metatable or nil
+end
+
+---With those that are computed when read, if this result has them.
+---@param result table
+---@param metatable table
+---@return table
+local function public_fields(result, metatable)
+    local fields, left_out = {}, {}
+    for _, names in ipairs { LEFT_OUT.any, LEFT_OUT[metatable.__name] } do
+        for _, name in ipairs(names) do left_out[name] = true end
     end
-    for key, item in next, names and {} or result do
-        local hidden = type(key) == "string" and (key:find("^_") or EFFORT[key] or key == "directions")
-        if not hidden and type(item) ~= "function" then fields[key] = item end
+    local function is_public(key)
+        return not left_out[math.type(key) and 1 or key] and not (type(key) == "string" and key:find("^_"))
+    end
+    for key in next, metatable.lazy do
+        local ok, problem = pcall(function() return is_public(key) and result[key] end)
+        if not ok and tostring(problem):find("interrupted$") then error(problem, 0) end
+    end
+    for key, item in next, result do
+        if is_public(key) and type(item) ~= "function" then fields[key] = item end
     end
     return fields
 end
@@ -80,7 +94,8 @@ local function convert(item, depth)
     if matrix.is(item) then return item:totable() end
     if kind ~= "table" or errors.describe(item) == "a figure" then return nil, "", "is " .. errors.describe(item) end
     if depth > DEEPEST then return nil, "", ("holds itself, or is nested more than %d deep"):format(DEEPEST) end
-    item = value.fields(item) or item
+    local metatable = value.result_type(item)
+    if metatable then item = public_fields(item, metatable) end
     local plain, is_list = {}, value.is_list(item)
     for key, part in next, item do
         local name = key
