@@ -21,7 +21,7 @@ describe("the sandbox", function()
     end)
 
     it("reads only inside the study", function()
-        for _, call in ipairs { "io.open", "io.lines", "io.input", "dofile", "loadfile" } do
+        for _, call in ipairs { "io.open", "io.lines", "io.input", "dofile", "loadfile", "matrix.load" } do
             pack(1, call .. ' "a/../../secret"', "outside the study's folder")
         end
         pack(1, 'package.path = "../?" require "secret"', "outside the study's folder")
@@ -32,6 +32,7 @@ describe("the sandbox", function()
         for _, call in ipairs {
             'io.open("../made", "w")', 'io.open("../secret", "r+")', 'io.output("../made")', 'os.remove("../secret")',
             'os.rename("data", "../made")', 'os.rename("../secret", "made")', 'plot { 1, 2 }:save("../made.svg")',
+            'matrix.eye(2):save("../made.csv")', 'study.sweep({ n = 1 }, type):save("../made.csv")',
         } do
             pack(1, call, "outside the study's output")
         end

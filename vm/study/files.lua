@@ -18,7 +18,7 @@ local MOST_OUTPUTS = 10000
 ---@field aliases table<string, string> real paths, by the inner names that stand for them
 ---@field inputs table<string, {hash: string|false, place: string}> by inner name; false for a missing file
 ---@field variables table<string, string|false> hashes of environment values
----@field hashes table<string, {stamp: string, hash: string}>
+---@field hashes table<string, {stamp: string, hash: string|false}>
 ---@field written table<string, boolean>
 ---@field writes integer
 ---@field volatile? boolean whether the study has used something that cannot be watched

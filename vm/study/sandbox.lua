@@ -81,11 +81,11 @@ local function seal_figures()
             contents[self][key] = item
         end,
     }
-    function figure.new(...)
+    rawset(figure, "new", function(...)
         local self = setmetatable({}, stand_in)
         contents[self] = new(...)
         return self
-    end
+    end)
     return contents
 end
 

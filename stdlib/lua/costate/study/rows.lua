@@ -10,7 +10,7 @@ local value = require "costate.study.value"
 
 local rows = {}
 
-local MOST_PRINTED = 40
+local MOST_PRINTED, NAN = 40, 0 / 0
 
 ---A list of tables, each with a case's parameters and results.
 ---@class costate.SweepRows
@@ -83,7 +83,7 @@ function Rows:column(name)
     local column = {}
     for i, row in ipairs(self) do
         column[i] = rawget(row, name)
-        if column[i] == nil then column[i] = 0 / 0 end
+        if column[i] == nil then column[i] = NAN end
     end
     return column
 end
@@ -247,9 +247,8 @@ function Rows:figure(given)
         for i, members in ipairs(line:group(x)) do
             local summary = {}
             summarize(summary, members, y)
-            local spread = summary[y .. "_error"] or summary[y] and 0 / 0
-            points[i] = { x = check.number("plot", x, members[1][x]), y = summary[y] or 0 / 0,
-                error = #members > 1 and spread or members[1][y .. "_error"] }
+            points[i] = { x = check.number("plot", x, members[1][x]), y = summary[y] or NAN,
+                error = #members > 1 and summary[y .. "_error"] or members[1][y .. "_error"] }
         end
         table.sort(points, function(a, b) return a.x < b.x end)
         local has_errors = false

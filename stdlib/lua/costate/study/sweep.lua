@@ -166,7 +166,7 @@ return function(given, work, options)
     plan.cases, plan.work = cases.list(given), check.callable(WHERE, "the second argument", work)
     state.sweeps = state.sweeps + 1
     plan.root = random.new(plan.seed or state.seed):split(plan.seed and 0 or state.sweeps)
-    plan.name, plan.seed = plan.name or "sweep-" .. state.sweeps, plan.seed or state.seed
+    plan.name, plan.seed = plan.name or ("sweep-%d"):format(state.sweeps), plan.seed or state.seed
     plan.results, plan.failures = {}, {}
     if state.session and not state.in_case then return state.session:sweep(plan) end
 

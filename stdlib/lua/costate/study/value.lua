@@ -44,8 +44,8 @@ function value.is_list(data)
     return true
 end
 
----@param data table<string, any>
----@return string[]
+---@param data table with strings or numbers as keys
+---@return any[]
 function value.sorted_keys(data)
     local keys = {}
     for key in next, data do keys[#keys + 1] = key end
