@@ -7,4 +7,6 @@ return class.module("fit", {
     closed_form = solve.closed_form,
     gram = solve.gram,
     identity = solve.identity,
+    path = require("costate.fit.path").path,
+    cross_validate = require("costate.fit.cross_validate").cross_validate,
 })

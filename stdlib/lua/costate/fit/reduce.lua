@@ -28,6 +28,7 @@ local reduce = {}
 ---@field penalty_weight number
 ---@field V costate.Matrix the stimulus side of the last pair's SVD
 ---@field embedded? costate.FitProblem the problem in the coordinates that hold Z
+---@field state? costate.Matrix the last iterate of the identity solver, which the next λ starts from
 
 ---@param A costate.Matrix
 ---@return number
@@ -61,16 +62,22 @@ local function project_outputs(Y, V, response)
     return target, squares(inner(seen, unseen)) + squares(inner(unseen.rows < unseen.cols and unseen.T or unseen)) / 2
 end
 
----@param model costate.FitModel
-local function set_weights(model)
-    model.weight, model.penalty_weight = 1, 1
-    if model.options.scale ~= "mean" then return end
-    local entries = 0
-    for _, pair in ipairs(model.pairs) do
-        entries = entries + pair.X.cols * (model.options.loss == "response" and model.units or pair.X.cols)
+---The largest eigenvalue of AᵀA.
+---@param A costate.Matrix
+---@return number
+function reduce.largest_power(A) return inner(A.rows < A.cols and A.T or A):eigh():max() --[[@as number]] end
+
+---@param pairs costate.FitPair[]
+---@param options table
+---@return number weight of the data term
+---@return number penalty_weight
+function reduce.weights(pairs, options)
+    if options.scale ~= "mean" then return 1, 1 end
+    local units, entries = pairs[1].X.rows, 0
+    for _, pair in ipairs(pairs) do
+        entries = entries + pair.X.cols * (options.loss == "response" and units or pair.X.cols)
     end
-    model.weight = 1 / entries
-    model.penalty_weight = 1 / model.units ^ (model.options.family == "diagonal" and 1 or 2)
+    return 1 / entries, 1 / units ^ (options.family == "diagonal" and 1 or 2)
 end
 
 ---@param where string
@@ -98,7 +105,7 @@ function reduce.model(where, pairs, options)
         for k, pair in ipairs(problem) do pair.inputs = inner(problem.basis, scaled[k]) end
     end
     problem.n = problem.basis.cols
-    set_weights(model)
+    model.weight, model.penalty_weight = reduce.weights(pairs, options)
     return model
 end
 
