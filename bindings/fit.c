@@ -200,6 +200,7 @@ static int fit_descend(lua_State *L) {
     cs_set_number(L, "cost", descent.cost);
     cs_set_number(L, "slope", descent.slope);
     cs_set_integer(L, "iterations", descent.iterations);
+    cs_set_boolean(L, "unbounded", descent.unbounded);
     cs_set_boolean(L, "converged", descent.converged);
     return 1;
 }

@@ -16,6 +16,7 @@ typedef struct {
     double slope; /* the norm of the gradient by the family's parameters */
     int iterations;
     bool converged;
+    bool unbounded; /* it stopped on its way to the family's edge, once the cost had all but settled */
 } cs_descent;
 
 /* The caller sets the member's arena, problem, family, low, high, hidden, Z and outside; the last two are the

@@ -239,14 +239,17 @@ static void lateral_pull_back(const cs_member *member, const double *by_Z, doubl
     cs_gemm(CS_NT, n, n, n, 1, half, member->anchor, 0, by_theta);
 }
 
+/* The cost can go on falling while L grows without bound and Z tends to a singular matrix. */
+static bool lateral_near_edge(const cs_member *member) { return cs_norm(entries(member), member->anchor) > 100; }
+
 const cs_family *cs_family_named(const char *name) {
     static const cs_family dense[] = {
-        {"free", false, 0, free_anchor, free_build, free_pull_back},
-        {"symmetric", false, 0, symmetric_anchor, symmetric_build, symmetric_pull_back},
-        {"psd", false, 0, psd_anchor, psd_build, psd_pull_back},
-        {"orthogonal", false, 0, orthogonal_anchor, orthogonal_build, orthogonal_pull_back},
-        {"rotation", false, 1, rotation_anchor, rotation_build, rotation_pull_back},
-        {"lateral", false, 0, lateral_anchor, lateral_build, lateral_pull_back},
+        {"free", false, 0, free_anchor, free_build, free_pull_back, NULL},
+        {"symmetric", false, 0, symmetric_anchor, symmetric_build, symmetric_pull_back, NULL},
+        {"psd", false, 0, psd_anchor, psd_build, psd_pull_back, NULL},
+        {"orthogonal", false, 0, orthogonal_anchor, orthogonal_build, orthogonal_pull_back, NULL},
+        {"rotation", false, 1, rotation_anchor, rotation_build, rotation_pull_back, NULL},
+        {"lateral", false, 0, lateral_anchor, lateral_build, lateral_pull_back, lateral_near_edge},
     };
     for (size_t k = 0; k < sizeof dense / sizeof *dense; k++)
         if (strcmp(name, dense[k].name) == 0) return &dense[k];

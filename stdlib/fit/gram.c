@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/take.h"
 #include "linalg/dense.h"
 #include "linalg/factor.h"
 
@@ -77,9 +78,8 @@ static double goal(void *context, const double *balanced) {
 static cs_status balance(cs_arena *arena, const cs_fit_problem *problem, balanced_loss *loss) {
     size_t n = problem->n, size = n * n;
     *loss = (balanced_loss){.problem = problem};
-    double **squares[] = {&loss->scales, &loss->weights, &loss->penalty,   &loss->linear,
-                          &loss->plain,  &loss->half,    &loss->similarity};
-    for (size_t k = 0; k < sizeof squares / sizeof *squares; k++) *squares[k] = cs_arena_doubles(arena, size);
+    CS_TAKE_DOUBLES(arena, size, &loss->scales, &loss->weights, &loss->penalty,   &loss->linear,
+                          &loss->plain,  &loss->half,    &loss->similarity);
     double *power = cs_arena_doubles(arena, n);
     if (arena->exhausted) return CS_ENOMEM;
     loss->quadratic = (cs_quadratic){problem->n,
@@ -92,10 +92,7 @@ static cs_status balance(cs_arena *arena, const cs_fit_problem *problem, balance
     cs_zero(size, loss->linear);
     cs_add_identity(problem->n, problem->lambda, loss->linear);
     for (const cs_fit_pair *pair = problem->pairs; pair < problem->pairs + problem->count; pair++) {
-        cs_zero(n, power);
-        for (const double *column = pair->inputs; column < pair->inputs + n * pair->size; column += n)
-            for (size_t i = 0; i < n; i++) power[i] += column[i] * column[i];
-        cs_gemm(CS_NT, problem->n, problem->n, 1, 1, power, power, 1, loss->weights);
+        cs_fit_add_powers(problem->n, pair->size, pair->inputs, power, loss->weights);
         add_adjoint(loss, pair, pair->target, loss->linear);
     }
     cs_symmetrize(problem->n, loss->linear);

@@ -66,6 +66,12 @@ static void add_row_products(size_t n, size_t cols, double weight, const double 
         for (size_t i = 0; i < n; i++) out[i] += weight * a[i + j] * b[i + j];
 }
 
+void cs_fit_add_powers(int n, int size, const double *inputs, double *p, double *out) {
+    cs_zero(n, p);
+    add_row_products(n, size, 1, inputs, inputs, p);
+    cs_gemm(CS_NT, n, n, 1, 1, p, p, 1, out);
+}
+
 cs_status cs_fit_misfit(cs_arena *arena, const cs_fit_problem *problem, bool diagonal, const double *Z,
                         double *misfit, double *gradient) {
     CS_ARENA_SCOPE(arena);

@@ -23,6 +23,12 @@ void cs_symmetric_product(int n, int k, const double *a, const double *b, double
     mirror_lower(n, out);
 }
 
+void cs_congruence(int rows, int cols, const double *a, const double *middle, double *half, double *out) {
+    cs_gemm(CS_NN, rows, cols, rows, 1, middle, a, 0, half);
+    cs_gemm(CS_TN, cols, cols, rows, 1, a, half, 0, out);
+    cs_symmetrize(cols, out);
+}
+
 cs_status cs_cholesky_factor(int n, double *a) {
     CS_TRY(cs_cholesky(n, a));
     for (size_t j = 1; j < (size_t)n; j++) cs_zero(j, a + j * n);

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "core/take.h"
 #include "linalg/dense.h"
 #include "linalg/spectral.h"
 #include "linalg/triangle.h"
@@ -132,9 +133,7 @@ static cs_status search(solver *s, const double *step, double slope, bool *moved
 
 static iterate take_iterate(cs_arena *arena, int n) {
     iterate taken = {.values = cs_arena_doubles(arena, n)};
-    double **squares[] = {&taken.W, &taken.gradient, &taken.vectors, &taken.projected, &taken.residual};
-    for (size_t k = 0; k < sizeof squares / sizeof *squares; k++)
-        *squares[k] = cs_arena_doubles(arena, (size_t)n * n);
+    CS_TAKE_DOUBLES(arena, (size_t)n * n, &taken.W, &taken.gradient, &taken.vectors, &taken.projected, &taken.residual);
     return taken;
 }
 

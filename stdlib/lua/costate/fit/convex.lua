@@ -19,7 +19,7 @@ local convex = {}
 ---@return costate.Matrix
 local function exact_factor(model, prior)
     if #model.pairs > 1 then
-        check.fail("%s: lambda = 0 needs a single pair of X and Y; for several, give a small positive lambda", model.where)
+        check.fail("%s: lambda = 0 needs a single pair; for several, give a small positive lambda", model.where)
     end
     local Y, n = model.pairs[1].Y, model.problem.n
     local _, R = ((model.options.center and Y:center(1) or Y) * model.V):qr()
@@ -46,7 +46,8 @@ end
 ---@type costate.FitSolver
 function convex.gram(model, lambda, previous, update)
     if lambda == 0 then return unpenalized(model) end
-    local W, certificate = native.semidefinite(model.problem, reduce.lambda(model, lambda), previous and previous._W, update)
+    local start = previous and previous._W
+    local W, certificate = native.semidefinite(model.problem, reduce.lambda(model, lambda), start, update)
     local fields = { _W = W, iterations = certificate.iterations }
     return result.certify(result.new(model, model.problem, lambda, fields), certificate.gap)
 end
@@ -58,19 +59,21 @@ end
 ---@param lambda number
 ---@param update? function
 ---@return costate.Matrix core
----@return {gap: number, iterations: integer} certificate
+---@return {gap: number, iterations: integer, bound: number} certificate no Z costs less than the bound
 function convex.free_core(model, embedded, lambda, update)
     local n, ones = model.problem.n, embedded.ones
     local inside, prior = matrix.range(1, n), matrix.eye(n)
     local u, rest = ones and ones:row(inside), ones and embedded.n > n and ones(n + 1) or 0
     -- The reflector that takes the ones to the last coordinate gives n coordinates for the centred outputs.
     if u then prior = prior - u * u.T / (1 + math.abs(rest)) end
-    local B, certificate = nil, { gap = 0, iterations = 0 }
+    local B, certificate
+    lambda = reduce.lambda(model, lambda)
     if lambda == 0 then
-        B = exact_factor(model, prior)
+        B, certificate = exact_factor(model, prior), { gap = 0, iterations = 0 }
     else
-        B, model.state, certificate = native.identity(model.problem, reduce.lambda(model, lambda), model.state, update, prior)
+        B, model.state, certificate = native.identity(model.problem, lambda, model.state, update, prior)
     end
+    certificate.bound = native.misfit(model.problem, 0, B) + lambda / 2 * reduce.squares(B - prior) - certificate.gap
     local core = matrix.eye(embedded.n):set(inside, inside, u and prior * B + u * u.T or B)
     if u and embedded.n > n then core:set(n + 1, inside, rest * u.T - (rest < 0 and -1 or 1) * inner(u, B)) end
     return core, certificate

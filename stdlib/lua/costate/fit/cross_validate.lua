@@ -7,6 +7,7 @@ local parallel = require "costate.parallel"
 local path = require "costate.fit.path"
 local random = require "costate.random"
 local score = require "costate.fit.score"
+local solve = require "costate.fit.solve"
 local validation = require "costate.fit.validation"
 
 local WHERE, USUAL_FOLDS, USUAL_INNER_FOLDS, FEWEST_TRAINING = "fit.cross_validate", 5, 4, 2
@@ -238,6 +239,7 @@ function cross_validate.cross_validate(X, Y, options)
     local summary = summarize(trials, run_outer_folds(trials, given, lambdas), lambdas)
     given.preprocess = nil -- the fit keeps its options, and a result with a function in it could not be stored
     summary.score, summary.fit = given.score, path.follow(WHERE, whole, given, { summary.lambda })[1]
+    solve.warn_if_unbounded(summary.fit)
     if summary.edge then
         check.warn("%s: the best lambda, %g, is the %s one tried; the optimum may lie beyond the grid",
             WHERE, summary.lambda, summary.edge)

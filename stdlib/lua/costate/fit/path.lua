@@ -102,7 +102,9 @@ function path.path(X, Y, options)
     local where = "fit.path"
     local given = data.options(where, nil, options, path.OPTIONS)
     local pairs = data.pairs(where, X, Y, given)
-    return setmetatable(path.follow(where, pairs, given, given.lambda or path.usual_lambdas(pairs, given)), metatable)
+    local fits = path.follow(where, pairs, given, given.lambda or path.usual_lambdas(pairs, given))
+    for _, fit in ipairs(fits) do solve.warn_if_unbounded(fit) end
+    return setmetatable(fits, metatable)
 end
 
 return path

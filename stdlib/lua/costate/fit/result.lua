@@ -33,13 +33,14 @@ local result = {}
 ---@field gains? costate.Matrix the diagonal of a diagonal Z
 ---@field gain? number the factor in front of a rotation
 ---@field L? costate.Matrix the weights of a lateral Z = (I + L)⁻¹
----@field package _model costate.FitModel
----@field package _problem costate.FitProblem the coordinates of the cores
----@field package _W costate.Matrix the core of W
----@field package _Z costate.Matrix the core of Z, which is symmetric if the fit is one of W; a column if diagonal
----@field package _outside number what Z multiplies the rest by
----@field package _balanced? costate.Matrix congruent to a closed form's W
----@field package _terms {misfit: number, gradient: costate.Matrix} the data term in the core, with weight 1
+---@field unbounded boolean a lateral fit has no minimum here: L grows without bound, and the cost has about three digits
+---@field _model costate.FitModel
+---@field _problem costate.FitProblem the coordinates of the cores
+---@field _W costate.Matrix the core of W
+---@field _Z costate.Matrix the core of Z, which is symmetric if the fit is one of W; a column if diagonal
+---@field _outside number what Z multiplies the rest by
+---@field _balanced? costate.Matrix congruent to a closed form's W
+---@field _terms {misfit: number, gradient: costate.Matrix} the data term in the core, with weight 1
 local Fit = {}
 
 ---@param self costate.Fit
@@ -84,6 +85,7 @@ local lazy = {
     starts = class.optional,
     minima = class.optional,
     costs = class.optional,
+    unbounded = function() return false end,
     _balanced = class.optional,
     gains = function(self) return is_diagonal(self) and self._Z:copy() or nil end,
     gain = function(self) return self.family == "rotation" and self._outside or nil end,
@@ -239,7 +241,8 @@ end
 ---@return costate.Fit
 function Fit:clipped()
     if check_fit("clipped", "self", self).negative_eigenvalues == 0 then return self end
-    return result.new(self._model, self._problem, self.lambda, { method = "clipped", _W = spectral.positive(self._W, 1) })
+    local fields = { method = "clipped", _W = spectral.positive(self._W, 1) }
+    return result.new(self._model, self._problem, self.lambda, fields)
 end
 
 local check_root = check.one_of("complex", "clipped")
@@ -281,6 +284,8 @@ function Fit:describe()
         verdict = ("W has %d negative eigenvalues"):format(self.negative_eigenvalues)
     elseif self.gap then
         verdict = ("the global minimum, with a duality gap of %.1e"):format(self.gap)
+    elseif self.unbounded then
+        verdict = "not a minimum: the cost still creeps down while L grows without bound; a larger lambda has one"
     elseif self.minima then
         verdict = ("the lowest of %d minima seen from %d starts; no certificate"):format(self.minima, self.starts)
     else

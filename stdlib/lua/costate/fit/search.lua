@@ -9,7 +9,7 @@ local reduce = require "costate.fit.reduce"
 local result = require "costate.fit.result"
 local spectral = require "costate.fit.spectral"
 
-local USUAL_ITERATIONS, USUAL_RESTARTS, DIAGONAL_RESTARTS, MOST_LATERAL_UNITS = 200000, 8, 32, 2000
+local USUAL_ITERATIONS, USUAL_RESTARTS, DIAGONAL_RESTARTS, MOST_LATERAL_UNITS = 50000, 8, 32, 2000
 
 ---Costs that differ by less than this share belong to one minimum.
 local SAME_COST = 1e-7
@@ -21,6 +21,7 @@ local SAME_COST = 1e-7
 ---@field lambda number
 ---@field low number
 ---@field high number
+---@field guess? costate.Matrix the best free Z
 
 ---@param model costate.FitModel
 ---@return costate.FitProblem
@@ -58,7 +59,8 @@ local function start(search, number, rng)
     local gain = number % 2 == 0 and matching_gain(model) or 1
     if family == "diagonal" then
         if number <= 2 then return matrix.ones(n, 1) * gain end
-        if search.high - search.low < 10 * gain then return search.low + (search.high - search.low) * rng:uniform(n, 1) end
+        local width = search.high - search.low
+        if width < 10 * gain then return search.low + width * rng:uniform(n, 1) end
         return gain * (search.low >= 0 and rng:normal(n, 1):abs() or rng:normal(n, 1) + number % 3 / 2)
     end
     -- Even the best guess is nudged, for it may be a saddle.
@@ -69,7 +71,7 @@ local function start(search, number, rng)
         return Q, family == "rotation" and gain or 1
     end
     if family == "lateral" then return (matrix.eye(n) + noise * (0.5 * math.min(gain, 2))):inv() end
-    if number == 1 then return convex.free_core(model, search.problem, search.lambda) + noise / 100 end
+    if number == 1 and search.guess then return search.guess + noise / 100 end
     return gain * (matrix.eye(n) + noise)
 end
 
@@ -78,7 +80,7 @@ end
 ---@param outside? number
 ---@param polish boolean
 ---@param update? function
----@return {Z: costate.Matrix, outside: number, cost: number, slope: number, iterations: integer, converged: boolean}?
+---@return table? run nil if the cost overflows
 local function descend(search, Z, outside, polish, update)
     local model = search.model
     return native.descend(search.problem, reduce.lambda(model, search.lambda), Z, update, {
@@ -99,8 +101,8 @@ local function to_fit(search, found)
             .. "larger lambda or max_iterations", model.where, search.lambda, found.iterations,
             model.weight * (found.cost + model.unexplained))
     end
-    return result.new(model, search.problem, search.lambda,
-        { _Z = found.Z, _outside = found.outside, iterations = found.iterations, residual = model.weight * found.slope })
+    return result.new(model, search.problem, search.lambda, { _Z = found.Z, _outside = found.outside,
+        iterations = found.iterations, residual = model.weight * found.slope, unbounded = found.unbounded })
 end
 
 ---The cost curves by at least λ, which bounds how far it can fall within a convex family.
@@ -122,7 +124,8 @@ end
 local function solve_convex(search, previous, update)
     local model, n = search.model, search.problem.n
     if search.family == "psd" and search.lambda > 0 then
-        local Z, certificate = native.semidefinite(search.problem, reduce.lambda(model, search.lambda), previous and previous._Z, update)
+        local lambda = reduce.lambda(model, search.lambda)
+        local Z, certificate = native.semidefinite(search.problem, lambda, previous and previous._Z, update)
         local fields = { _Z = Z, iterations = certificate.iterations }
         return result.certify(result.new(model, search.problem, search.lambda, fields), certificate.gap)
     end
@@ -132,22 +135,50 @@ local function solve_convex(search, previous, update)
     return search.lambda > 0 and result.certify(fit, response_gap(search, fit)) or fit
 end
 
+local CONVEX_FAMILIES = { free = true, symmetric = true, psd = true, diagonal = true }
+
+---The best free Z is a first guess, and bounds the cost. If a descent from it meets the bound, no start does better.
+---@param search costate.FitSearch
+---@return table? run
+local function meet_bound(search)
+    local model = search.model
+    local near_free = CONVEX_FAMILIES[search.family] and search.family ~= "diagonal"
+    if not near_free or search.lambda == 0 and #model.pairs > 1 then return nil end
+    local guess, certificate = convex.free_core(model, search.problem, search.lambda)
+    search.guess = guess
+    local cost = native.misfit(search.problem, 0, search.family == "free" and guess or spectral.symmetric(guess))
+        + reduce.lambda(model, search.lambda) / 2 * reduce.squares(guess - matrix.eye(guess.rows))
+    local enough = certificate.bound * (1 + 1e-10) + 1e-28 * model.size
+    local run = not model.options.restarts and cost <= enough and descend(search, guess, nil, false)
+    return run and run.cost <= enough and run or nil
+end
+
 ---@param search costate.FitSearch
 ---@param previous? costate.Fit
----@return costate.Fit
-local function restart(search, previous)
-    local model = search.model
-    local count = model.options.restarts or search.family == "diagonal" and DIAGONAL_RESTARTS or USUAL_RESTARTS
-    local rng = random.new(model.options.seed or 1)
-    local runs = parallel.map(count + (previous and 1 or 0), function(number)
+---@return (table|false)[]
+local function run_starts(search, previous)
+    local options = search.model.options
+    local unbeatable = meet_bound(search)
+    if unbeatable then return { unbeatable } end
+    local count = options.restarts or search.family == "diagonal" and DIAGONAL_RESTARTS or USUAL_RESTARTS
+    local rng = random.new(options.seed or 1)
+    return parallel.map(count + (previous and 1 or 0), function(number)
         if previous and number > count then return descend(search, previous._Z, previous._outside, false) or false end
         local Z, outside = start(search, number, rng:split(number))
         return descend(search, Z, outside, false) or false
-    end, { label = model.where })
+    end, { label = search.model.where, jobs = options.jobs })
+end
 
+---@param search costate.FitSearch
+---@param runs (table|false)[]
+---@return costate.Fit
+local function best_of(search, runs)
+    local model = search.model
+    -- An unfinished run counts only if it is clearly lower, and is then an error.
+    local function rank(run) return run.cost * (run.converged and 1 or 1 + SAME_COST) end
     local best, costs = nil, {}
     for _, run in ipairs(runs) do
-        if run and (not best or run.cost < best.cost * (run.converged and 1 or 1 - SAME_COST)) then best = run end
+        if run and (not best or rank(run) < rank(best)) then best = run end
         if run and run.converged then table.insert(costs, run.cost) end
     end
     local fit = to_fit(search, best)
@@ -162,14 +193,15 @@ local function restart(search, previous)
     return fit
 end
 
-local CONVEX_FAMILIES = { free = true, symmetric = true, psd = true, diagonal = true }
-
 ---@type costate.FitSolver
 return function(model, lambda, previous, update)
     model.embedded = model.embedded or embed(model)
     local options = model.options
     local low, high = table.unpack(options.bounds or { -math.huge, math.huge })
-    local search = { model = model, problem = model.embedded, family = options.family, lambda = lambda, low = low, high = high }
-    if options.loss == "response" and CONVEX_FAMILIES[options.family] then return solve_convex(search, previous, update) end
-    return restart(search, previous)
+    local search = { model = model, problem = model.embedded, family = options.family, lambda = lambda,
+        low = low, high = high }
+    if options.loss == "response" and CONVEX_FAMILIES[options.family] then
+        return solve_convex(search, previous, update)
+    end
+    return best_of(search, run_starts(search, previous))
 end

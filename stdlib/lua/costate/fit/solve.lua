@@ -18,6 +18,17 @@ function solve.solver(model)
     return options.loss == "covariance" and direct and convex[options.method] or require "costate.fit.search"
 end
 
+---@param fit costate.Fit
+---@return costate.Fit
+function solve.warn_if_unbounded(fit)
+    if fit.unbounded then
+        check.warn("%s: at lambda = %g the lateral weights grow without bound (|L| = %.2g so far), so Z is near a "
+            .. "singular limit and not at a minimum. A larger lambda keeps them finite",
+            fit._model.where, fit.lambda, fit.L:norm())
+    end
+    return fit
+end
+
 local LAMBDA = { lambda = check.nonnegative }
 
 ---@param method string
@@ -29,10 +40,12 @@ local function fit_once(method, X, Y, given)
     local where = "fit." .. method
     local options = data.options(where, method, given, LAMBDA)
     local pairs = data.pairs(where, X, Y, options)
-    if not options.lambda then check.fail("%s: give lambda, as in {lambda = 0.1}; fit.cross_validate chooses one", where) end
+    if not options.lambda then
+        check.fail("%s: give lambda, as in {lambda = 0.1}; fit.cross_validate can choose one", where)
+    end
     local model = reduce.model(where, pairs, options)
     local bar <close> = progress.new(where)
-    return solve.solver(model)(model, options.lambda, nil, bar.update)
+    return solve.warn_if_unbounded(solve.solver(model)(model, options.lambda, nil, bar.update))
 end
 
 ---@class costate.ClosedFormOptions
@@ -73,7 +86,7 @@ function solve.gram(X, Y, options) return fit_once("gram", X, Y, options) end
 ---@field bounds? number[] {low, high} for the gains of a diagonal Z (default: none)
 ---@field restarts? integer starts, if the problem is not convex (default 8, and 32 for a diagonal Z)
 ---@field seed? integer of those starts (default 1)
----@field max_iterations? integer of the descent from each start (default 200000)
+---@field max_iterations? integer of the descent from each start (default 50000)
 
 ---The Z that minimizes ½|YᵀY − XᵀZᵀZX|² + λ/2 |Z − I|², with a certificate. Options choose a family for Z or another
 ---loss. Where that makes the problem non-convex, the result is the best of several starts, and has no `gap`.
