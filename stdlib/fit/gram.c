@@ -5,6 +5,7 @@
 #include "core/take.h"
 #include "linalg/dense.h"
 #include "linalg/factor.h"
+#include "linalg/triangle.h"
 
 enum { MOST_PRODUCTS = 20000 };
 
@@ -21,15 +22,19 @@ typedef struct {
 
 /* similarity = XᵀWX */
 static void predict(const balanced_loss *loss, const cs_fit_pair *pair, const double *W) {
-    int n = loss->problem->n;
-    cs_gemm(CS_NN, n, pair->size, n, 1, W, pair->inputs, 0, loss->half);
-    cs_gemm(CS_TN, pair->size, pair->size, n, 1, pair->inputs, loss->half, 0, loss->similarity);
+    cs_congruence(loss->problem->n, pair->size, pair->inputs, W, loss->half, loss->similarity);
 }
 
 /* out += X similarity Xᵀ */
 static void add_adjoint(const balanced_loss *loss, const cs_fit_pair *pair, const double *similarity,
                         double *out) {
     int n = loss->problem->n;
+    if (loss->problem->count == 1) {
+        for (size_t j = 0; j < (size_t)n; j++)
+            for (size_t i = 0; i < (size_t)n; i++)
+                out[i + j * n] += pair->inputs[i * (n + 1)] * pair->inputs[j * (n + 1)] * similarity[i + j * n];
+        return;
+    }
     cs_gemm(CS_NN, n, pair->size, pair->size, 1, pair->inputs, similarity, 0, loss->half);
     cs_gemm(CS_NT, n, n, pair->size, 1, loss->half, pair->inputs, 1, out);
 }

@@ -22,7 +22,7 @@ local function exact_factor(model, prior)
         check.fail("%s: lambda = 0 needs a single pair; for several, give a small positive lambda", model.where)
     end
     local Y, n = model.pairs[1].Y, model.problem.n
-    local _, R = ((model.options.center and Y:center(1) or Y) * model.V):qr()
+    local _, R = (reduce.centred(Y, model.options) * model.V):qr()
     local B = matrix.vcat(R, matrix.zeros(n - R.rows, n)):divide(model.problem[1].inputs:diag().T)
     return spectral.polar(prior * B.T) * B
 end

@@ -58,8 +58,7 @@ local function check_entries(where, named_matrix)
             LARGEST_NORM, norm)
     end
     ---@cast faults costate.Matrix
-    local first = faults:argmax() - 1
-    local row, col = first % A.rows + 1, first // A.rows + 1
+    local row, col = faults:argmax()
     check.fail("%s: %s has %s at row %s, column %s; %d of its entries are missing or infinite. Fill them in, or drop "
         .. "those units or stimuli", where, name, A(row, col) == A(row, col) and "Inf" or "a missing value (NaN)",
         place(named_matrix.rows, row), place(named_matrix.cols, col), faults:count())

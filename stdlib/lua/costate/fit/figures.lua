@@ -3,6 +3,7 @@ local check = require "costate.check"
 local matrix = require "costate.matrix"
 local native = require "costate.native.fit"
 local plot = require "costate.plot"
+local reduce = require "costate.fit.reduce"
 local result = require "costate.fit.result"
 local text = require "costate.text"
 
@@ -67,7 +68,7 @@ local function spectrum(S) return S:eigh():flip(1) end
 ---@return costate.Figure
 function figures.fit(fit, given)
     local options, pair = fit._model.options, fit._model.pairs[1]
-    local function centred(A) return options.center and A:center(1) or A end
+    local function centred(A) return reduce.centred(A, options) end
     local shown = spread(pair.X.cols, MOST_STIMULI)
     local X, Y = pair.X:col(shown), centred(pair.Y:col(shown))
     local observed, predicted = native.inner(Y), fit:similarity(X)

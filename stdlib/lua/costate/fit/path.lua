@@ -55,7 +55,7 @@ function Path:figure(options) return require("costate.fit.figures").path(self, o
 function path.usual_lambdas(pairs, options)
     local pull = 0
     for _, pair in ipairs(pairs) do
-        local X, Y = reduce.largest_power(pair.X), reduce.largest_power(options.center and pair.Y:center(1) or pair.Y)
+        local X, Y = reduce.largest_power(pair.X), reduce.largest_power(reduce.centred(pair.Y, options))
         pull = pull + (options.loss == "response" and math.sqrt(X * math.max(X, Y)) or X * math.max(X, Y))
     end
     local weight, penalty_weight = reduce.weights(pairs, options)

@@ -3,6 +3,7 @@ local check = require "costate.check"
 local matrix = require "costate.matrix"
 local native = require "costate.native.fit"
 local random = require "costate.random"
+local spectral = require "costate.fit.spectral"
 
 local inner = native.inner
 
@@ -36,6 +37,12 @@ function reduce.squares(A) return A:norm() ^ 2 end
 
 local squares = reduce.squares
 
+---Outputs as the loss sees them.
+---@param A costate.Matrix
+---@param options table
+---@return costate.Matrix
+function reduce.centred(A, options) return options.center and A:center(1) or A end
+
 ---The SVD, cut to its rank.
 ---@param X costate.Matrix
 ---@return costate.Matrix U
@@ -49,11 +56,16 @@ local function span(X)
 end
 
 ---@param Y costate.Matrix
+---@param s costate.Matrix
 ---@param V costate.Matrix
 ---@param response boolean
 ---@return costate.Matrix target
 ---@return number unexplained
-local function project_outputs(Y, V, response)
+local function project_outputs(Y, s, V, response)
+    -- YᵀY is the cheaper way, but rounds away what the weak directions of an ill-conditioned X would need.
+    if not response and V.cols == V.rows and Y.rows > 2 * V.rows and s(1) < 500 * s(s.rows) then
+        return spectral.symmetric(inner(V, inner(Y) * V)), 0
+    end
     local seen = Y * V
     local target = response and seen or inner(seen)
     if V.cols == V.rows then return target, 0 end
@@ -85,13 +97,13 @@ end
 ---@param options table
 ---@return costate.FitModel
 function reduce.model(where, pairs, options)
-    local problem = { response = options.loss == "response" }
+    local problem = { response = options.loss == "response", n = 0 } ---@type costate.FitProblem
     local model = { where = where, options = options, pairs = pairs, units = pairs[1].X.rows, problem = problem,
         unexplained = 0, size = 0 }
     local scaled = {}
     for _, pair in ipairs(pairs) do
         local U, s, V = span(pair.X)
-        local target, unexplained = project_outputs(options.center and pair.Y:center(1) or pair.Y, V, problem.response)
+        local target, unexplained = project_outputs(reduce.centred(pair.Y, options), s, V, problem.response)
         model.unexplained, model.size = model.unexplained + unexplained, model.size + squares(target)
         if s.rows > 0 then
             table.insert(problem, { inputs = matrix.diag(s), target = target })

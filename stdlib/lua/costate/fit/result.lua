@@ -228,7 +228,7 @@ function Fit:similarity(A, B)
     A = check_inputs("similarity", self, "A", A)
     B = B and check_inputs("similarity", self, "B", B)
     if self.method ~= "identity" then return inner(A, multiply(self, self._W, 1, B or A)) end
-    local function outputs(X) return self._model.options.center and self:apply(X):center(1) or self:apply(X) end
+    local function outputs(X) return reduce.centred(self:apply(X), self._model.options) end
     return inner(outputs(A), B and outputs(B))
 end
 

@@ -21,7 +21,7 @@ score.NAMES = { "r2", "pearson", "spearman" }
 ---@param fit? costate.Fit
 ---@return costate.Matrix
 function score.block(options, training, held_out, name, fit)
-    local function centred(A) return options.center and A:center(1) or A end
+    local function centred(A) return reduce.centred(A, options) end
     local blocks = {}
     for k, pair in ipairs(held_out) do
         local A, B = training[k][name], pair[name]

@@ -8,6 +8,7 @@ local random = require "costate.random"
 local reduce = require "costate.fit.reduce"
 local result = require "costate.fit.result"
 local spectral = require "costate.fit.spectral"
+local starts = require "costate.fit.starts"
 
 local USUAL_ITERATIONS, USUAL_RESTARTS, DIAGONAL_RESTARTS, MOST_LATERAL_UNITS = 50000, 8, 32, 2000
 
@@ -35,44 +36,6 @@ local function embed(model)
     if family == "rotation" or family == "orthogonal" then return reduce.embed(model, 3) end
     -- A symmetric Z can send each direction of the span to one outside it.
     return reduce.embed(model, model.problem.response and 0 or model.problem.n + 1)
-end
-
----The gain that gives the outputs their observed size.
----@param model costate.FitModel
----@return number
-local function matching_gain(model)
-    local inputs, outputs = 0, 0
-    for _, pair in ipairs(model.pairs) do
-        inputs, outputs = inputs + reduce.squares(pair.X), outputs + reduce.squares(pair.Y)
-    end
-    return outputs > 0 and math.sqrt(outputs / inputs) or 1
-end
-
----The first start is the best guess, and the others are ever more scattered.
----@param search costate.FitSearch
----@param number integer
----@param rng costate.Random
----@return costate.Matrix Z
----@return number? outside
-local function start(search, number, rng)
-    local model, n, family = search.model, search.problem.n, search.family
-    local gain = number % 2 == 0 and matching_gain(model) or 1
-    if family == "diagonal" then
-        if number <= 2 then return matrix.ones(n, 1) * gain end
-        local width = search.high - search.low
-        if width < 10 * gain then return search.low + width * rng:uniform(n, 1) end
-        return gain * (search.low >= 0 and rng:normal(n, 1):abs() or rng:normal(n, 1) + number % 3 / 2)
-    end
-    -- Even the best guess is nudged, for it may be a saddle.
-    local noise = rng:normal(n, n) * ((number <= 2 and 1e-4 or 1 - 1.5 / number) / math.sqrt(n))
-    if family == "rotation" or family == "orthogonal" then
-        local Q = spectral.polar(matrix.eye(n) + 2 * noise)
-        if (Q:det() < 0) ~= (family == "orthogonal" and number % 2 == 0) then Q:set(":", n, -Q:col(n)) end
-        return Q, family == "rotation" and gain or 1
-    end
-    if family == "lateral" then return (matrix.eye(n) + noise * (0.5 * math.min(gain, 2))):inv() end
-    if number == 1 and search.guess then return search.guess + noise / 100 end
-    return gain * (matrix.eye(n) + noise)
 end
 
 ---@param search costate.FitSearch
@@ -164,7 +127,7 @@ local function run_starts(search, previous)
     local rng = random.new(options.seed or 1)
     return parallel.map(count + (previous and 1 or 0), function(number)
         if previous and number > count then return descend(search, previous._Z, previous._outside, false) or false end
-        local Z, outside = start(search, number, rng:split(number))
+        local Z, outside = starts.make(search, number, rng:split(number))
         return descend(search, Z, outside, false) or false
     end, { label = search.model.where, jobs = options.jobs })
 end
