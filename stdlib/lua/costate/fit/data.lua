@@ -1,5 +1,6 @@
 -- The data and the options of a fit, checked.
 local check = require "costate.check"
+local labels = require "costate.fit.labels"
 local matrix = require "costate.matrix"
 local native_matrix = require "costate.native.matrix"
 
@@ -22,28 +23,6 @@ local function is_list(value)
     return matrix.is(value[1]) or type(value[1]) == "table" and type(value[1][1]) == "table"
 end
 
----A matrix, with what to call it and its lines in an error.
----@class costate.NamedMatrix
----@field name string
----@field matrix costate.Matrix
----@field rows? string[]
----@field cols? string[]
-
----@param where string
----@param name string
----@param value any
----@return costate.NamedMatrix
-local function named(where, name, value)
-    return { name = name, matrix = native_matrix.convert(where, name, value) }
-end
-
----@param labels? string[]
----@param position integer
----@return string
-local function place(labels, position)
-    return labels and ("%d (%q)"):format(position, labels[position]) or tostring(position)
-end
-
 ---@param where string
 ---@param named_matrix costate.NamedMatrix
 local function check_entries(where, named_matrix)
@@ -61,29 +40,14 @@ local function check_entries(where, named_matrix)
     local row, col = faults:argmax()
     check.fail("%s: %s has %s at row %s, column %s; %d of its entries are missing or infinite. Fill them in, or drop "
         .. "those units or stimuli", where, name, A(row, col) == A(row, col) and "Inf" or "a missing value (NaN)",
-        place(named_matrix.rows, row), place(named_matrix.cols, col), faults:count())
-end
-
----@param where string
----@param x costate.NamedMatrix
----@param y costate.NamedMatrix
-local function check_labels(where, x, y)
-    if not (x.cols and y.cols) then return end
-    for j = 1, math.max(#x.cols, #y.cols) do
-        if x.cols[j] ~= y.cols[j] then
-            local function label(labels) return labels[j] and ("%q"):format(labels[j]) or "missing" end
-            check.fail("%s: the stimuli do not match: column %d is %s in %s, but %s in %s (of %d and %d columns). "
-                .. "matrix.align keeps those that both have, in one order",
-                where, j, label(x.cols), x.name, label(y.cols), y.name, #x.cols, #y.cols)
-        end
-    end
+        labels.place(named_matrix.rows, row), labels.place(named_matrix.cols, col), faults:count())
 end
 
 ---@param where string
 ---@param x costate.NamedMatrix
 ---@param y costate.NamedMatrix
 function data.check_pair(where, x, y)
-    check_labels(where, x, y)
+    labels.check_stimuli(where, x, y)
     check_entries(where, x)
     check_entries(where, y)
     if x.matrix.cols ~= y.matrix.cols then
@@ -108,7 +72,8 @@ function data.pairs(where, X, Y, options)
     for k = 1, #inputs do
         local suffix = several and ("[%d]"):format(k) or ""
         local x_name, y_name = "X" .. suffix, "Y" .. suffix
-        local input, output = named(where, x_name, inputs[k]), named(where, y_name, outputs[k])
+        local input = labels.named(x_name, native_matrix.convert(where, x_name, inputs[k]))
+        local output = labels.named(y_name, native_matrix.convert(where, y_name, outputs[k]))
         data.check_pair(where, input, output)
         local x, y = input.matrix, output.matrix
         if k > 1 and x.rows ~= list[1].X.rows then
@@ -119,6 +84,8 @@ function data.pairs(where, X, Y, options)
             check.fail('%s: loss = "response" compares unit with unit, but %s has %d rows and %s has %d',
                 where, x_name, x.rows, y_name, y.rows)
         end
+        if k > 1 then labels.check_units(where, labels.named("X[1]", list[1].X), input) end
+        if options.loss == "response" then labels.check_units(where, input, output) end
         list[k] = { X = x, Y = y }
     end
     return list

@@ -6,7 +6,8 @@ local matrix = require "costate.matrix"
 local load = {}
 
 ---Reads inputs and outputs with `matrix.load`. Columns that differ in number or by label, and missing values, are
----errors that say where. The labels are lost once a matrix is changed, so load data this way before preparing it.
+---errors that say where. A fit checks loaded matrices too, but one computed from them has no labels: so load this
+---way before preparing the data.
 ---```lua
 ---local labels = { col_labels = { "mint", "rose", "pine" } }
 ---random.new(1):normal(5, 3):save("inputs.csv", labels)
