@@ -21,7 +21,7 @@ end
 local lowest = matrix.range(1, math.min(X.rows, 2 * closed.negative_eigenvalues + 6))
 local spectra = plot.lines { title = "(a) Lowest eigenvalues of W", xlabel = "rank", ylabel = "eigenvalue" }
 for _, found in ipairs { closed, gram, identity } do
-    spectra:add { y = found.eigenvalues:row(lowest), label = found.method:gsub("_", " "), marker = "circle", size = 0.6 }
+    spectra:add { y = found.eigenvalues:row(lowest), label = found.method:gsub("_", " "), marker = "circle" }
 end
 local penalties = plot.scatter {
     x = (identity.Z - I):flatten(), y = (gram.Z - I):flatten(), size = 0.2,

@@ -10,14 +10,16 @@
 
 enum {
     MEMORY = 12,
-    FIRST_ROUND = 50, CRAWLING_ROUND = 400,
+    FIRST_ROUND = 50,
+    CRAWLING_ROUND = 400,
     LONGEST_ROUND = 1600,
     PATIENCE = 10,
     NEWTON_STEPS = 4,
     MOST_PRODUCTS = 3000
 };
 
-/* A round that lowers the cost by less than this share of it has converged, or has gone far enough to an edge. */
+/* A round that lowers the cost by less than this share of it has converged, or has gone far enough to an
+ * edge. */
 static const double SETTLED = 1e-12, SETTLED_AT_EDGE = 1e-3;
 
 typedef struct {
@@ -137,10 +139,9 @@ static cs_status polish(descent *d) {
 static cs_status take_workspace(descent *d) {
     cs_member *member = d->member;
     cs_arena *arena = member->arena;
-    CS_TAKE_DOUBLES(arena, d->size, &d->gradient,     &d->scales,       &d->theta,        &d->x,
-                          &d->slope,        &d->probe,        &member->anchor,  &member->work[0],
-                          &member->work[1], &member->work[2], &member->kept[0], &member->kept[1],
-                          &member->kept[2]);
+    CS_TAKE_DOUBLES(arena, d->size, &d->gradient, &d->scales, &d->theta, &d->x, &d->slope, &d->probe,
+                    &member->anchor, &member->work[0], &member->work[1], &member->work[2], &member->kept[0],
+                    &member->kept[1], &member->kept[2]);
     member->input_power = cs_arena_doubles(arena, member->problem->n);
     member->output_power = cs_arena_doubles(arena, member->problem->n);
     return arena->exhausted || d->size > INT_MAX ? CS_ENOMEM : CS_OK;
@@ -162,8 +163,10 @@ cs_status cs_fit_descend(cs_member *member, const cs_descent_options *options, c
         CS_TRY(anchor(&d));
         int left = options->max_iterations - result->iterations++;
         CS_TRY(run_round(&d, left < length ? left : length));
-        bool crawling = length >= CRAWLING_ROUND && left >= length && before - result->cost <= SETTLED_AT_EDGE * result->cost;
-        result->unbounded = crawling && d.idle <= PATIENCE && member->family->near_edge && member->family->near_edge(member);
+        bool crawling = length >= CRAWLING_ROUND && left >= length &&
+                        before - result->cost <= SETTLED_AT_EDGE * result->cost;
+        result->unbounded =
+            crawling && d.idle <= PATIENCE && member->family->near_edge && member->family->near_edge(member);
         result->converged = result->unbounded || before - result->cost <= SETTLED * result->cost + d.rounding;
         if (length < LONGEST_ROUND) length *= 2;
     }

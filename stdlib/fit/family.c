@@ -240,7 +240,9 @@ static void lateral_pull_back(const cs_member *member, const double *by_Z, doubl
 }
 
 /* The cost can go on falling while L grows without bound and Z tends to a singular matrix. */
-static bool lateral_near_edge(const cs_member *member) { return cs_norm(entries(member), member->anchor) > 100; }
+static bool lateral_near_edge(const cs_member *member) {
+    return cs_norm(entries(member), member->anchor) > 100;
+}
 
 const cs_family *cs_family_named(const char *name) {
     static const cs_family dense[] = {

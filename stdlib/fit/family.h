@@ -33,7 +33,8 @@ struct cs_family {
     cs_status (*build)(cs_member *member, const double *theta);
     /* The gradient by θ, from that by Z. */
     void (*pull_back)(const cs_member *member, const double *by_Z, double *by_theta);
-    /* Whether the anchor nears the edge of a family that is not closed, where there is no minimum to reach. May be NULL. */
+    /* Whether the anchor nears the edge of a family that is not closed, where there is no minimum to reach.
+     * May be NULL. */
     bool (*near_edge)(const cs_member *member);
 };
 

@@ -32,7 +32,8 @@ static void add_adjoint(const balanced_loss *loss, const cs_fit_pair *pair, cons
     if (loss->problem->count == 1) {
         for (size_t j = 0; j < (size_t)n; j++)
             for (size_t i = 0; i < (size_t)n; i++)
-                out[i + j * n] += pair->inputs[i * (n + 1)] * pair->inputs[j * (n + 1)] * similarity[i + j * n];
+                out[i + j * n] +=
+                    pair->inputs[i * (n + 1)] * pair->inputs[j * (n + 1)] * similarity[i + j * n];
         return;
     }
     cs_gemm(CS_NN, n, pair->size, pair->size, 1, pair->inputs, similarity, 0, loss->half);
@@ -83,8 +84,8 @@ static double goal(void *context, const double *balanced) {
 static cs_status balance(cs_arena *arena, const cs_fit_problem *problem, balanced_loss *loss) {
     size_t n = problem->n, size = n * n;
     *loss = (balanced_loss){.problem = problem};
-    CS_TAKE_DOUBLES(arena, size, &loss->scales, &loss->weights, &loss->penalty,   &loss->linear,
-                          &loss->plain,  &loss->half,    &loss->similarity);
+    CS_TAKE_DOUBLES(arena, size, &loss->scales, &loss->weights, &loss->penalty, &loss->linear, &loss->plain,
+                    &loss->half, &loss->similarity);
     double *power = cs_arena_doubles(arena, n);
     if (arena->exhausted) return CS_ENOMEM;
     loss->quadratic = (cs_quadratic){problem->n,

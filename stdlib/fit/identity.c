@@ -10,12 +10,7 @@
 #include "linalg/spectral.h"
 #include "linalg/triangle.h"
 
-enum {
-    MOST_STEPS = 300,
-    MOST_WARM_STEPS = 10,
-    MOST_IDLE_STEPS = 8,
-    MOST_BACKTRACKS = 80
-};
+enum { MOST_STEPS = 300, MOST_WARM_STEPS = 10, MOST_IDLE_STEPS = 8, MOST_BACKTRACKS = 80 };
 
 /* Of the cost: the gap that leaves B with eight digits, and one to settle for when rounding stands in the
  * way. */
@@ -68,8 +63,8 @@ static void start_cold(const solver *s) {
     for (size_t i = 0; i < (size_t)n; i++) s->W[i * (n + 1)] *= 1 + 1e-10; /* definite despite rounding */
 }
 
-/* Pairs that contradict one another leave a large E at any λ, and so an M of order 1/λ. From M = I the steps would
- * jam, so this moves a cold start to E = cI. */
+/* Pairs that contradict one another leave a large E at any λ, and so an M of order 1/λ. From M = I the steps
+ * would jam, so this moves a cold start to E = cI. */
 static cs_status inflate(const solver *s) {
     const cs_fit_problem *problem = s->problem;
     int n = s->n;
@@ -91,7 +86,8 @@ static cs_status inflate(const solver *s) {
 static double offer(solver *s, const double *factor, double *mismatch) {
     const cs_fit_problem *problem = s->problem;
     size_t size = (size_t)s->n * s->n;
-    double half_lambda = problem->lambda / 2, cost = 0, *B = s->candidate, *work = s->work[0], *error = mismatch;
+    double half_lambda = problem->lambda / 2, cost = 0, *B = s->candidate, *work = s->work[0],
+           *error = mismatch;
     cs_gemm(CS_NN, s->n, s->n, s->n, 1, factor, s->inverse, 0, B);
     for (int k = 0; k < problem->count; k++) {
         const cs_fit_pair *pair = &problem->pairs[k];
@@ -149,8 +145,8 @@ static cs_status offer_primal(solver *s) {
     return status == CS_ENOTPD ? CS_OK : status;
 }
 
-/* A bound on the gap of offer_primal, which needs no SVD. Sets the inputs of the step, and *distance to the size
- * of W − W_dual. */
+/* A bound on the gap of offer_primal, which needs no SVD. Sets the inputs of the step, and *distance to the
+ * size of W − W_dual. */
 static double estimate_gap(const solver *s, double *distance) {
     const cs_fit_problem *problem = s->problem;
     int n = s->n;
@@ -255,7 +251,8 @@ static cs_status run(solver *s, int most_steps, const cs_progress *progress) {
 
 static cs_status take_workspace(solver *s) {
     cs_fit_step *step = &s->step;
-    CS_TAKE_DOUBLES(s->arena, (size_t)s->n * s->n, &s->factor, &s->W_dual, &s->sum, &s->candidate, &s->work[0], &s->work[1], &s->work[2], &s->work[3], &step->change, &step->response);
+    CS_TAKE_DOUBLES(s->arena, (size_t)s->n * s->n, &s->factor, &s->W_dual, &s->sum, &s->candidate,
+                    &s->work[0], &s->work[1], &s->work[2], &s->work[3], &step->change, &step->response);
     CS_TAKE_DOUBLES(s->arena, s->entries, &s->gradient, &s->right, &step->bases, &step->D);
     step->inputs = s->inputs = cs_arena_doubles(s->arena, s->n * cs_fit_total(s->problem, 1));
     step->problem = s->problem;

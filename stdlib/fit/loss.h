@@ -32,8 +32,8 @@ size_t cs_fit_largest(const cs_fit_problem *problem);
 /* A cost that rounding alone can leave. */
 double cs_fit_rounding(const cs_fit_problem *problem);
 
-/* Adds p pᵀ to out (n × n), where p (room for n) holds the squared norm of each row of the inputs. That is near the
- * diagonal of W ↦ X XᵀW X Xᵀ. */
+/* Adds p pᵀ to out (n × n), where p (room for n) holds the squared norm of each row of the inputs. That is
+ * near the diagonal of W ↦ X XᵀW X Xᵀ. */
 void cs_fit_add_powers(int n, int size, const double *inputs, double *p, double *out);
 
 /* Overwrites P (n × size) with JP. */

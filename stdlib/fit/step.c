@@ -24,7 +24,8 @@ static block next_block(const cs_fit_problem *problem, block b) {
 }
 
 /* out = weight Σ T D Tᵀ */
-static void gather(const cs_fit_problem *problem, double weight, const double *inputs, const double *D, double *half, double *out) {
+static void gather(const cs_fit_problem *problem, double weight, const double *inputs, const double *D,
+                   double *half, double *out) {
     int n = problem->n;
     for (block b = first_block(problem); b.size > 0; b = next_block(problem, b)) {
         cs_gemm(CS_NN, n, b.size, b.size, weight, inputs + b.tall, D + b.square, 0, half);
@@ -33,7 +34,8 @@ static void gather(const cs_fit_problem *problem, double weight, const double *i
 }
 
 /* Vectors that make a + αI and b + βI diagonal, where αβ = `product`. Destroys a and b. */
-static cs_status shifted_pencil(cs_arena *arena, int n, double product, double *a, double *b, double *vectors) {
+static cs_status shifted_pencil(cs_arena *arena, int n, double product, double *a, double *b,
+                                double *vectors) {
     double trace_a = cs_trace(n, a), trace_b = cs_trace(n, b);
     double shift = fmax(sqrt(product / trace_a / trace_b), 1e-14);
     cs_scale((size_t)n * n, 1 / trace_a, a);
@@ -43,8 +45,9 @@ static cs_status shifted_pencil(cs_arena *arena, int n, double product, double *
     return cs_eigh_pencil(arena, n, a, b, vectors);
 }
 
-/* Conjugate gradients in the dual, for each D = basis d basisᵀ. A pair's own operator is D + (A D B + B D A)/λ, and
- * the shifted pencil of A and B makes it diagonal both where the first term rules and where the second does. */
+/* Conjugate gradients in the dual, for each D = basis d basisᵀ. A pair's own operator is D + (A D B + B D
+ * A)/λ, and the shifted pencil of A and B makes it diagonal both where the first term rules and where the
+ * second does. */
 
 typedef struct {
     const cs_fit_step *step;
@@ -74,7 +77,8 @@ static cs_status prepare_block(cs_arena *arena, const dual_system *s, block b) {
     double *diagonal = s->diagonal + b.square;
     for (size_t j = 0; j < (size_t)m; j++)
         for (size_t i = 0; i <= j; i++)
-            diagonal[i + j * m] = diagonal[j + i * m] = metric[i * (m + 1)] * metric[j * (m + 1)] + A[i] * B[j] + A[j] * B[i];
+            diagonal[i + j * m] = diagonal[j + i * m] =
+                metric[i * (m + 1)] * metric[j * (m + 1)] + A[i] * B[j] + A[j] * B[i];
     return CS_OK;
 }
 
@@ -104,7 +108,8 @@ static cs_status solve_in_dual(cs_arena *arena, const cs_fit_step *step, int *pr
     CS_TAKE_DOUBLES(arena, entries, &s.metrics, &s.right, &s.diagonal);
     CS_TAKE_DOUBLES(arena, (size_t)n * n, &s.work[0], &s.work[1], &s.work[2]);
     if (arena->exhausted) return CS_ENOMEM;
-    for (block b = first_block(problem); b.size > 0; b = next_block(problem, b)) CS_TRY(prepare_block(arena, &s, b));
+    for (block b = first_block(problem); b.size > 0; b = next_block(problem, b))
+        CS_TRY(prepare_block(arena, &s, b));
     cs_definite_operator newton = {entries, &s, apply_dual, s.diagonal};
     CS_TRY(cs_cg(arena, &newton, s.right, step->reduction, MOST_PRODUCTS, step->D, products));
 
@@ -118,8 +123,8 @@ static cs_status solve_in_dual(cs_arena *arena, const cs_fit_step *step, int *pr
     return CS_OK;
 }
 
-/* Many pairs have more similarities than W has entries, and most of the dual has no effect on M. Then the unknown
- * is response = V y Vᵀ, in (λ/2) change + Σ T Tᵀ response T Tᵀ = Σ T right Tᵀ. */
+/* Many pairs have more similarities than W has entries, and most of the dual has no effect on M. Then the
+ * unknown is response = V y Vᵀ, in (λ/2) change + Σ T Tᵀ response T Tᵀ = Σ T right Tᵀ. */
 
 typedef struct {
     const cs_fit_problem *problem;
@@ -130,7 +135,8 @@ typedef struct {
 } primal_system;
 
 static void predict(const primal_system *s, const double *y) {
-    for (block b = first_block(s->problem); b.size > 0; b = next_block(s->problem, b)) cs_congruence(s->problem->n, b.size, s->inputs + b.tall, y, s->work[0], s->similarities + b.square);
+    for (block b = first_block(s->problem); b.size > 0; b = next_block(s->problem, b))
+        cs_congruence(s->problem->n, b.size, s->inputs + b.tall, y, s->work[0], s->similarities + b.square);
 }
 
 static cs_status apply_primal(void *context, const double *y, double *out) {
@@ -149,7 +155,8 @@ static cs_status apply_primal(void *context, const double *y, double *out) {
 }
 
 /* The two terms are near sum^−½ ⊗ sum^−½ and ΣTTᵀ ⊗ ΣTTᵀ, so V comes from the pencil of those. */
-static cs_status prepare_primal(cs_arena *arena, const cs_fit_step *step, const primal_system *s, double *V, double *diagonal) {
+static cs_status prepare_primal(cs_arena *arena, const cs_fit_step *step, const primal_system *s, double *V,
+                                double *diagonal) {
     const cs_fit_problem *problem = step->problem;
     int n = problem->n, columns = (int)cs_fit_total(problem, 1);
     double *Q = s->work[0], *first = s->work[1], *second = s->work[2], *values = diagonal;
@@ -157,7 +164,8 @@ static cs_status prepare_primal(cs_arena *arena, const cs_fit_step *step, const 
     CS_TRY(cs_eigh(arena, n, Q, true, values));
     for (int j = 0; j < n; j++) values[j] = fmax(values[j], DBL_EPSILON * values[n - 1]);
     for (size_t j = 0; j < (size_t)n; j++) {
-        for (size_t i = 0; i < (size_t)n; i++) s->weights[i + j * n] = problem->lambda / (values[i] + values[j]);
+        for (size_t i = 0; i < (size_t)n; i++)
+            s->weights[i + j * n] = problem->lambda / (values[i] + values[j]);
         cs_combine(n, pow(values[j], -0.25), Q + j * n, 0, Q, second + j * n);
     }
     cs_gram(false, n, n, 1, second, first);
@@ -168,7 +176,8 @@ static cs_status prepare_primal(cs_arena *arena, const cs_fit_step *step, const 
 
     for (size_t i = 0; i < (size_t)n * n; i++) first[i] = s->turn[i] * s->turn[i];
     cs_congruence(n, n, first, s->weights, second, diagonal);
-    for (block b = first_block(problem); b.size > 0; b = next_block(problem, b)) cs_fit_add_powers(n, b.size, s->inputs + b.tall, first, diagonal);
+    for (block b = first_block(problem); b.size > 0; b = next_block(problem, b))
+        cs_fit_add_powers(n, b.size, s->inputs + b.tall, first, diagonal);
     return CS_OK;
 }
 
@@ -176,9 +185,11 @@ static cs_status solve_in_primal(cs_arena *arena, const cs_fit_step *step, int *
     const cs_fit_problem *problem = step->problem;
     int n = problem->n;
     size_t size = (size_t)n * n, entries = cs_fit_total(problem, 2);
-    primal_system s = {problem, cs_arena_doubles(arena, n * cs_fit_total(problem, 1)), .similarities = cs_arena_doubles(arena, entries)};
+    primal_system s = {problem, cs_arena_doubles(arena, n * cs_fit_total(problem, 1)),
+                       .similarities = cs_arena_doubles(arena, entries)};
     double *V, *diagonal, *right, *y;
-    CS_TAKE_DOUBLES(arena, size, &s.turn, &s.weights, &s.work[0], &s.work[1], &s.work[2], &V, &diagonal, &right, &y);
+    CS_TAKE_DOUBLES(arena, size, &s.turn, &s.weights, &s.work[0], &s.work[1], &s.work[2], &V, &diagonal,
+                    &right, &y);
     if (arena->exhausted) return CS_ENOMEM;
     CS_TRY(prepare_primal(arena, step, &s, V, diagonal));
     gather(problem, 2 / problem->lambda, step->inputs, step->right, s.work[0], right);
@@ -199,6 +210,7 @@ static cs_status solve_in_primal(cs_arena *arena, const cs_fit_step *step, int *
 
 cs_status cs_fit_solve_step(cs_arena *arena, const cs_fit_step *step, int *products) {
     CS_ARENA_SCOPE(arena);
-    size_t n = step->problem->n, similarities = cs_fit_total(step->problem, 2) + cs_fit_total(step->problem, 1);
+    size_t n = step->problem->n,
+           similarities = cs_fit_total(step->problem, 2) + cs_fit_total(step->problem, 1);
     return (similarities > n * (n + 1) ? solve_in_primal : solve_in_dual)(arena, step, products);
 }

@@ -1,6 +1,6 @@
-/* One Newton step of the identity fit, in the coordinates in which M = LLᵀ is I. With T = L⁻¹X for each pair, it
- * solves for the steps D of E:
- *   D + Tᵀ response T = right,    response = sym(change · sum),    change = (2/λ) Σ T D Tᵀ. */
+/* One Newton step of the identity fit, in the coordinates in which M = LLᵀ is I. With T = L⁻¹X for each pair,
+ * it solves for the steps D of E: D + Tᵀ response T = right,    response = sym(change · sum),    change =
+ * (2/λ) Σ T D Tᵀ. */
 #pragma once
 
 #include "fit/loss.h"

@@ -7,7 +7,8 @@
 /* out (n × n) = a bᵀ for a and b (n × k), where that is known to be symmetric: half the work of cs_gemm. */
 void cs_symmetric_product(int n, int k, const double *a, const double *b, double *out);
 
-/* out (cols × cols) = aᵀ middle a, exactly symmetric, for a (rows × cols). `half` is room shaped like a. out may be middle. */
+/* out (cols × cols) = aᵀ middle a, exactly symmetric, for a (rows × cols). `half` is room shaped like a. out
+ * may be middle. */
 void cs_congruence(int rows, int cols, const double *a, const double *middle, double *half, double *out);
 
 /* As cs_cholesky, but clears the upper triangle, so that L can enter products. */

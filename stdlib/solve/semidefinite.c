@@ -133,7 +133,8 @@ static cs_status search(solver *s, const double *step, double slope, bool *moved
 
 static iterate take_iterate(cs_arena *arena, int n) {
     iterate taken = {.values = cs_arena_doubles(arena, n)};
-    CS_TAKE_DOUBLES(arena, (size_t)n * n, &taken.W, &taken.gradient, &taken.vectors, &taken.projected, &taken.residual);
+    CS_TAKE_DOUBLES(arena, (size_t)n * n, &taken.W, &taken.gradient, &taken.vectors, &taken.projected,
+                    &taken.residual);
     return taken;
 }
 

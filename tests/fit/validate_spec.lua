@@ -143,7 +143,9 @@ describe("fit.cross_validate", function()
     end)
 
     it("refuses folds that cannot work", function()
-        local function fails(options, ...) support.fails(function() return fit.cross_validate(X, Y, options) end, ...) end
+        local function fails(options, ...)
+            support.fails(function() return fit.cross_validate(X, Y, options) end, ...)
+        end
         fails({ folds = 19 }, "19 folds need as many stimuli")
         fails({ folds = 1 }, "folds must be at least 2")
         fails({ folds = { { 1, 2 }, { 2, 3 } } }, "stimulus 2 is in folds[1] and again in folds[2]")

@@ -20,7 +20,7 @@ local cross_validate = {}
 ---@field groups? any[] a name or number for each stimulus; a group is held out whole
 ---@field inner_folds? integer within each training part, to choose λ (default 4)
 ---@field score? "r2"|"pearson"|"spearman" what chooses λ (default "r2")
----@field preprocess? string|costate.Preprocessor|(string|costate.Preprocessor)[] steps for X and for Y: "center" (each stimulus over units), "demean" or "standardize" (each unit over stimuli), "normalize" (to stimuli of unit length on average), or a function (default: none)
+---@field preprocess? costate.Preprocess|costate.Preprocess[] steps for X and for Y, learned from the training part (default: none)
 ---@field shuffles? integer runs of the null in each fold (default 1); 0 leaves it out
 ---@field seed? integer of the folds, shuffles and restarts (default 1)
 ---@field jobs? integer workers (default: every core)
@@ -117,8 +117,9 @@ local function plan(pairs, options, stimuli)
         local fewest = #training
         for _, fold in ipairs(inner) do fewest = math.min(fewest, #training - #fold) end
         if fewest < FEWEST_TRAINING then
-            check.fail("%s: fold %d leaves %d stimuli to train on%s, and needs %d. Give more stimuli or groups%s", WHERE, k,
-                fewest, nested and " in an inner fold" or "", FEWEST_TRAINING, nested and ", or a single lambda" or "")
+            check.fail("%s: fold %d leaves %d stimuli to train on%s, and needs %d. Give more stimuli or groups%s",
+                WHERE, k, fewest, nested and " in an inner fold" or "", FEWEST_TRAINING,
+                nested and ", or a single lambda" or "")
         end
         for run = 0, options.shuffles or 1 do
             table.insert(trials, { pairs = run == 0 and pairs or shuffle(pairs, stream:permutation(#stimuli)),
@@ -135,7 +136,7 @@ end
 
 ---@param pairs costate.FitPair[]
 ---@param options table
----@param stimuli integer[] the training and the held-out ones, or the first alone
+---@param stimuli integer[] those that are not held out are trained on
 ---@param held_out integer[]
 ---@param lambdas number[]
 ---@return costate.FitPrediction
@@ -168,7 +169,9 @@ local function run_inner_folds(trials, options, lambdas)
     local curves = parallel.map(#tasks, function(number)
         local trial, scores = tasks[number].trial, {}
         local prediction = predict(trial.pairs, options, trial.training, tasks[number].held_out, lambdas)
-        for k, predicted in ipairs(prediction) do scores[k] = score.one(options.score, prediction.observed, predicted) end
+        for k, predicted in ipairs(prediction) do
+            scores[k] = score.one(options.score, prediction.observed, predicted)
+        end
         return matrix(scores)
     end, { label = WHERE, jobs = options.jobs })
     for number, task in ipairs(tasks) do task.trial.curve = task.trial.curve + curves[number] / #task.trial.inner end
@@ -184,7 +187,8 @@ local function run_outer_folds(trials, options, lambdas)
         local lambda = lambdas[trial.curve:argmax()]
         local prediction = predict(trial.pairs, options, trial.training, trial.held_out, { lambda })
         local fold = score.all(prediction.observed, prediction[1]) --[[@as table]]
-        fold.held_out, fold.lambda, fold.baseline = trial.held_out, lambda, score.all(prediction.observed, prediction.baseline)
+        fold.held_out, fold.lambda = trial.held_out, lambda
+        fold.baseline = score.all(prediction.observed, prediction.baseline)
         fold.observed, fold.predicted = prediction.observed, prediction[1]
         return fold
     end, { label = WHERE, jobs = options.jobs })

@@ -38,6 +38,7 @@ local function check_entries(where, named_matrix)
     end
     ---@cast faults costate.Matrix
     local row, col = faults:argmax()
+    ---@cast col integer
     check.fail("%s: %s has %s at row %s, column %s; %d of its entries are missing or infinite. Fill them in, or drop "
         .. "those units or stimuli", where, name, A(row, col) == A(row, col) and "Inf" or "a missing value (NaN)",
         labels.place(named_matrix.rows, row), labels.place(named_matrix.cols, col), faults:count())

@@ -36,7 +36,8 @@ end
 ---@param title string
 ---@return costate.Figure
 local function agreement(observed, predicted, options, title)
-    local shown, quantity = spread(observed.rows, MOST_POINTS), options.loss == "response" and "response" or "similarity"
+    local shown = spread(observed.rows, MOST_POINTS)
+    local quantity = options.loss == "response" and "response" or "similarity"
     local ends = { math.min(observed:min(), predicted:min()), math.max(observed:max(), predicted:max()) }
     return plot.scatter {
         { x = ends, y = ends, line = true, color = "grey", dash = "dashed", width = 1 },
@@ -50,7 +51,7 @@ end
 ---@return costate.Figure
 local function connectivity(fit)
     local units, real = fit._model.units, fit.negative_eigenvalues == 0
-    if fit.gains then return plot.scatter { y = fit.gains, title = "Gains", xlabel = "unit", ylabel = "gain", size = 0.6 } end
+    if fit.gains then return plot.scatter { y = fit.gains, title = "Gains", xlabel = "unit", ylabel = "gain" } end
     local first = matrix.eye(units, math.min(units, MOST_UNITS))
     local block = real and fit:apply(first):row(matrix.range(1, first.cols)) or fit:similarity(first)
     return plot.heatmap(block - matrix.eye(first.cols), {
@@ -77,7 +78,8 @@ function figures.fit(fit, given)
     local weights = fit.eigenvalues:flip(1)
     return grid({
         connectivity(fit),
-        options.loss == "response" and agreement(Y:flatten(), centred(fit:apply(X)):flatten(), options, "Fitted responses")
+        options.loss == "response"
+            and agreement(Y:flatten(), centred(fit:apply(X)):flatten(), options, "Fitted responses")
             or agreement(observed:flatten():row(upper), predicted:flatten():row(upper), options, "Fitted similarities"),
         plot.lines {
             { y = spectrum(native.inner(centred(X))), label = "input", color = "grey" },
@@ -115,12 +117,13 @@ function figures.path(path, given)
     for _, name in ipairs { "cost", "misfit", "penalty" } do
         terms:add { data = fits, x = "lambda", y = positive(name), label = name, marker = "circle", size = 0.5 }
     end
-    local spectra = plot.lines { title = "Extreme eigenvalues of W", xlabel = "λ", ylabel = "eigenvalue", xscale = "log" }
+    local spectra = plot.lines { title = "Extreme eigenvalues of W", xlabel = "λ", xscale = "log" }
     local units = fits[1].eigenvalues.rows
     for _, k in ipairs(text.elide(units, MOST_CURVES)) do
         if k then
             spectra:add { data = fits, x = "lambda", y = function(fit) return fit.eigenvalues(k) end, width = 1,
-                color = k > units / 2 and "red" or "blue", label = k == units and "highest" or k == 1 and "lowest" or nil }
+                color = k > units / 2 and "red" or "blue",
+                label = k == units and "highest" or k == 1 and "lowest" or nil }
         end
     end
     return grid({ terms, spectra }, result.title(fits[1]._model.options), given)
@@ -152,9 +155,9 @@ local function held_out_scores(validation)
     for k, line in ipairs { { "fit", validation }, { "Z = I", validation.baseline }, { "shuffled", validation.null } } do
         local s = line[2]
         if s then
-            figure:add { x = matrix.range(1, 3) + 0.15 * (k - 2), y = { s.r2, s.pearson, s.spearman }, label = line[1],
+            figure:add { x = matrix.range(1, 3) + 0.15 * (k - 2), y = { s.r2, s.pearson, s.spearman },
                 error = #validation.folds > 1 and { s.r2_error, s.pearson_error, s.spearman_error } or nil,
-                color = ({ "blue", "orange", "grey" })[k] }
+                color = ({ "blue", "orange", "grey" })[k], label = line[1] }
         end
     end
     return figure

@@ -21,7 +21,7 @@ end
 function folds.groups(where, groups, stimuli)
     local list = as_list(where, "groups", groups or matrix.range(1, stimuli))
     if #list ~= stimuli then
-        check.fail("%s: groups must name the group of each of the %d stimuli, but has %d entries", where, stimuli, #list)
+        check.fail("%s: groups needs a name for each of the %d stimuli, but has %d", where, stimuli, #list)
     end
     for j = 1, stimuli do
         if type(list[j]) ~= "string" then check.number(where, ("groups[%d]"):format(j), list[j]) end
@@ -70,7 +70,9 @@ function folds.read(where, given, groups)
         read[k] = {}
         for i, stimulus in ipairs(as_list(where, name, fold)) do
             stimulus = check.count(where, ("%s[%d]"):format(name, i), stimulus)
-            if stimulus > #groups then check.fail("%s: %s has stimulus %d, of only %d", where, name, stimulus, #groups) end
+            if stimulus > #groups then
+                check.fail("%s: %s has stimulus %d, of only %d", where, name, stimulus, #groups)
+            end
             if fold_of[stimulus] then
                 check.fail("%s: stimulus %d is in folds[%d] and again in %s", where, stimulus, fold_of[stimulus], name)
             end
@@ -100,6 +102,13 @@ end
 
 ---Takes a training matrix, and returns the function that is applied to it and to the held-out stimuli.
 ---@alias costate.Preprocessor fun(training: costate.Matrix, name: "X"|"Y"): fun(A: costate.Matrix): costate.Matrix
+
+---@alias costate.Preprocess
+---| "center" # removes each stimulus's mean over units
+---| "demean" # removes each unit's mean over stimuli
+---| "standardize" # also divides each unit by its standard deviation
+---| "normalize" # scales the matrix so that its stimuli have unit length on average
+---| costate.Preprocessor
 
 ---@type table<string, costate.Preprocessor>
 local STEPS = {
@@ -141,8 +150,9 @@ local function preprocess(where, steps, name, parts)
     for _, step in ipairs(steps) do
         local apply = check.callable(where, "what preprocess returns", step(parts[1], name))
         for k, part in ipairs(parts) do
-            local done = native_matrix.convert(where, "the preprocessed " .. name, apply(part))
-            parts[k] = check.matrix(where, "the preprocessed " .. name, done, k > 1 and parts[1].rows or done.rows, part.cols)
+            local what = "the preprocessed " .. name
+            local done = native_matrix.convert(where, what, apply(part))
+            parts[k] = check.matrix(where, what, done, k > 1 and parts[1].rows or done.rows, part.cols)
         end
     end
 end

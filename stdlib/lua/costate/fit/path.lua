@@ -36,9 +36,13 @@ function Path:describe()
     local certified = self[1].minima == nil
     local rows = { { "lambda", "cost", "misfit", "penalty", certified and "gap" or "minima" } }
     for _, k in ipairs(text.elide(#self, 30)) do
-        local fit = k and self[k]
-        table.insert(rows, not fit and { "…" }
-            or { fit.lambda, fit.cost, fit.misfit, fit.penalty, fit.minima or fit.gap and ("%.0e"):format(fit.gap) or "" })
+        if k then
+            local fit = self[k]
+            local verdict = fit.minima or fit.gap and ("%.0e"):format(fit.gap) or ""
+            table.insert(rows, { fit.lambda, fit.cost, fit.misfit, fit.penalty, verdict })
+        else
+            table.insert(rows, { "…" })
+        end
     end
     return ("%s at %d values of lambda\n%s"):format(result.title(self[1]._model.options), #self, text.align(rows))
 end

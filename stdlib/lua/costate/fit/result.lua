@@ -95,10 +95,12 @@ local lazy = {
     _W = function(self) return is_diagonal(self) and self._Z:times(self._Z) or inner(self._Z) end,
 }
 
+---@param self costate.Fit
 function lazy.penalty(self)
     return self._model.penalty_weight * (squares(departure(self)) + hidden(self) * (self._outside - 1) ^ 2) / 2
 end
 
+---@param self costate.Fit
 function lazy._terms(self)
     if self.method == "identity" then
         local misfit, gradient = native.misfit(self._problem, 0, self._Z)
@@ -112,6 +114,7 @@ function lazy._terms(self)
     return { misfit = misfit, gradient = spectral.symmetric(gradient) }
 end
 
+---@param self costate.Fit
 function lazy.residual(self)
     local lambda = reduce.lambda(self._model, self.lambda)
     local gradient = self._terms.gradient + lambda * departure(self)
@@ -124,6 +127,7 @@ function lazy.residual(self)
     return self._model.weight * gradient:norm()
 end
 
+---@param self costate.Fit
 function lazy._Z(self)
     if self.negative_eigenvalues > 0 then
         check.fail('this closed form has %d negative eigenvalues, so no real Z has ZᵀZ = W. fit.gram finds the best '
@@ -132,22 +136,26 @@ function lazy._Z(self)
     return spectral.positive(self._W, 0.5)
 end
 
+---@param self costate.Fit
 function lazy.Z(self)
     local factor = self._model.options.factor or "zca"
     return factor == "zca" and expand(self, self._Z, self._outside) or self:apply(matrix.eye(self._model.units))
 end
 
+---@param self costate.Fit
 function lazy.L(self)
     if self.family ~= "lateral" then return nil end
     local inverse = self._Z:inv()
     return inverse - matrix.diag(inverse:diag())
 end
 
+---@param self costate.Fit
 function lazy.eigenvalues(self)
     local inside = is_diagonal(self) and self._W or spectral.eigh(self._W)
     return matrix.vcat(inside, matrix.ones(hidden(self), 1) * self._outside ^ 2):sort(1)
 end
 
+---@param self costate.Fit
 function lazy.negative_eigenvalues(self)
     if not self._balanced then return 0 end
     local values = self._balanced:eigh()

@@ -37,7 +37,8 @@ function Validation:describe()
         rows[#rows + 1] = scores and row or nil
     end
     return ("%s, cross-validated on %d folds: lambda = %s%s\n%s"):format(result.title(self.fit._model.options),
-        #self.folds, text.number(self.lambda), self.edge and (", the %s tried"):format(self.edge) or "", text.align(rows))
+        #self.folds, text.number(self.lambda), self.edge and (", the %s tried"):format(self.edge) or "",
+        text.align(rows))
 end
 
 ---@private
