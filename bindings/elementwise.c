@@ -42,7 +42,7 @@ static void check_defined(lua_State *L, const char *where, const cs_matrix *out,
         }
 }
 
-int cs_push_elementwise(lua_State *L, const char *where, cs_operation operation) {
+__attribute__((noinline)) static int push_broadcast(lua_State *L, const char *where, cs_operation operation) {
     double x, y;
     cs_operand a = check_operand(L, 1, where, "the left side", &x),
                b = check_operand(L, 2, where, "the right side", &y);
@@ -51,6 +51,22 @@ int cs_push_elementwise(lua_State *L, const char *where, cs_operation operation)
     bool square = operation == CS_EACH_pow && b.data == &y && y == 2;
     if (cs_broadcast(square ? CS_EACH_times : operation, a, square ? a : b, out->rows, out->cols, out->data))
         check_defined(L, where, out, a, &b);
+    return 1;
+}
+
+/* Matrices of one shape, or a matrix and a number, take a short way: at small sizes the set-up is the whole
+ * cost. */
+int cs_push_elementwise(lua_State *L, const char *where, cs_operation operation) {
+    const cs_matrix *a = cs_to_matrix(L, 1), *b = cs_to_matrix(L, 2), *shape = a ? a : b;
+    bool plain =
+        a && b ? a->rows == b->rows && a->cols == b->cols : shape && lua_type(L, a ? 2 : 1) == LUA_TNUMBER;
+    if (!plain || operation == CS_EACH_pow) return push_broadcast(L, where, operation);
+    double number = a && b ? 0 : lua_tonumber(L, a ? 2 : 1);
+    const double *x = a ? a->data : &number, *y = b ? b->data : &number;
+    cs_matrix *out = cs_mark_mask(cs_push_matrix(L, shape->rows, shape->cols), operation >= CS_EACH_lt);
+    if (cs_operate(operation, cs_matrix_size(out), x, a != NULL, y, b != NULL, out->data))
+        check_defined(L, where, out, (cs_operand){a ? a->rows : 1, a ? a->cols : 1, x},
+                      &(cs_operand){b ? b->rows : 1, b ? b->cols : 1, y});
     return 1;
 }
 

@@ -82,23 +82,26 @@ static int get_numbered(lua_State *L, cs_matrix *a) {
 
 /* Upvalue 1 is the table of methods. */
 static int index_get(lua_State *L) {
-    cs_matrix *a = check_self(L);
     if (lua_type(L, 2) != LUA_TSTRING) {
+        cs_matrix *a = check_self(L);
         if (is_position(L, 2)) return get_numbered(L, a);
         cs_push_block(L, a, check_entries(L, a));
         return 1;
     }
     const char *key = lua_tostring(L, 2);
-    if (key[0] == 'T' && key[1] == '\0')
+    if (key[0] == 'T' && key[1] == '\0') {
+        const cs_matrix *a = check_self(L);
         cs_transpose(a->rows, a->cols, a->data, cs_push_like(L, a, a->cols, a->rows)->data);
-    else if (key[0] == 'r' && strcmp(key, "rows") == 0)
-        lua_pushinteger(L, a->rows);
-    else if (key[0] == 'c' && strcmp(key, "cols") == 0)
-        lua_pushinteger(L, a->cols);
-    else if (strchr(key, ':'))
+    } else if (key[0] == 'r' && strcmp(key, "rows") == 0) {
+        lua_pushinteger(L, check_self(L)->rows);
+    } else if (key[0] == 'c' && strcmp(key, "cols") == 0) {
+        lua_pushinteger(L, check_self(L)->cols);
+    } else if (strchr(key, ':')) {
+        const cs_matrix *a = check_self(L);
         cs_push_block(L, a, check_entries(L, a));
-    else
+    } else {
         lua_gettable(L, lua_upvalueindex(1));
+    }
     return 1;
 }
 

@@ -36,7 +36,7 @@ cs_matrix *cs_push_matrix(lua_State *L, int rows, int cols) {
     cs_matrix *matrix = lua_newuserdatauv(L, sizeof *matrix + size * sizeof(double), 0);
     if (size > LARGE) ask_for_huge_pages((char *)matrix, size * sizeof(double));
     *matrix = (cs_matrix){cs_matrix_tag, rows, cols};
-    lua_rawgetp(L, LUA_REGISTRYINDEX, cs_matrix_tag);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, cs_address_key(cs_matrix_tag));
     lua_setmetatable(L, -2);
     return matrix;
 }
@@ -219,7 +219,7 @@ int luaopen_costate_native_matrix(lua_State *L) {
     luaL_newlib(L, functions);
     luaL_newmetatable(L, "matrix");
     lua_pushvalue(L, -1);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, cs_matrix_tag);
+    lua_rawseti(L, LUA_REGISTRYINDEX, cs_address_key(cs_matrix_tag));
     lua_setfield(L, -2, "metatable");
     return 1;
 }

@@ -3,6 +3,7 @@
 
 #include <lua.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Header and column-major data in one block, so that the collector sees the true size. */
 typedef struct {
@@ -15,6 +16,9 @@ typedef struct {
  * mask: the zeros and ones of a comparison, which select entries where a plain matrix would list positions.
  */
 extern const char cs_matrix_tag[2];
+
+/* An address as a table key. Lua finds an integer several times faster than a light userdata. */
+static inline lua_Integer cs_address_key(const void *address) { return (lua_Integer)(intptr_t)address; }
 
 static inline bool cs_is_mask(const cs_matrix *matrix) { return matrix->tag != cs_matrix_tag; }
 

@@ -17,7 +17,7 @@ static void push_new_row(lua_State *L, cs_matrix *a, int row) {
         (cs_row){&row_tag, a, row, a->cols == 1 ? a->data[row] : 0};
     lua_pushvalue(L, 1);
     lua_setiuservalue(L, -2, 1);
-    lua_rawgetp(L, LUA_REGISTRYINDEX, a->cols == 1 ? &entry_key : &row_tag);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, cs_address_key(a->cols == 1 ? &entry_key : &row_tag));
     lua_setmetatable(L, -2);
 }
 
@@ -26,11 +26,11 @@ void cs_push_row(lua_State *L, cs_matrix *a, int row) {
         push_new_row(L, a, row);
         return;
     }
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &live_key);
-    if (lua_rawgetp(L, -1, a->data + row) != LUA_TNIL) return;
+    lua_rawgeti(L, LUA_REGISTRYINDEX, cs_address_key(&live_key));
+    if (lua_rawgeti(L, -1, cs_address_key(a->data + row)) != LUA_TNIL) return;
     push_new_row(L, a, row);
     lua_pushvalue(L, -1);
-    lua_rawsetp(L, -4, a->data + row);
+    lua_rawseti(L, -4, cs_address_key(a->data + row));
 }
 
 cs_matrix *cs_push_row_copy(lua_State *L, const cs_row *row) {
@@ -42,14 +42,14 @@ cs_matrix *cs_push_row_copy(lua_State *L, const cs_row *row) {
 
 void cs_detach_row(lua_State *L, cs_matrix *a, int row) {
     if (a->cols <= 1) return;
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &live_key);
-    if (lua_rawgetp(L, -1, a->data + row) != LUA_TNIL) {
+    lua_rawgeti(L, LUA_REGISTRYINDEX, cs_address_key(&live_key));
+    if (lua_rawgeti(L, -1, cs_address_key(a->data + row)) != LUA_TNIL) {
         cs_row *reference = lua_touserdata(L, -1);
         reference->matrix = cs_push_row_copy(L, reference);
         reference->row = 0;
         lua_setiuservalue(L, -2, 1);
         lua_pushnil(L);
-        lua_rawsetp(L, -3, a->data + row);
+        lua_rawseti(L, -3, cs_address_key(a->data + row));
     }
     lua_pop(L, 2);
 }
@@ -144,7 +144,7 @@ static void append_metatable(lua_State *L, const char *name, const void *key) {
     luaL_newmetatable(L, name);
     luaL_setfuncs(L, metamethods, 0);
     lua_pushvalue(L, -1);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, key);
+    lua_rawseti(L, LUA_REGISTRYINDEX, cs_address_key(key));
     lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
 }
 
@@ -155,7 +155,7 @@ int luaopen_costate_native_row(lua_State *L) {
     lua_pushliteral(L, "v");
     lua_setfield(L, -2, "__mode");
     lua_setmetatable(L, -2);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &live_key);
+    lua_rawseti(L, LUA_REGISTRYINDEX, cs_address_key(&live_key));
 
     static const luaL_Reg functions[] = {{"value", row_value}, {NULL, NULL}};
     luaL_newlib(L, functions);

@@ -20,6 +20,7 @@ static cs_matrix *push_lines(lua_State *L, cs_lines a, int length) {
 }
 
 static cs_statistic_options read_options(lua_State *L) {
+    if (lua_gettop(L) < 3) return (cs_statistic_options){.ddof = 1};
     double parameter = luaL_optnumber(L, 4, 1);
     return (cs_statistic_options){.skip_missing = lua_toboolean(L, 3), .ddof = parameter, .p = parameter};
 }
@@ -47,6 +48,19 @@ static int push_place(lua_State *L, const cs_matrix *a, int entry) {
     return 2;
 }
 
+/* Turns (A, dim?, options?) into (A, dim, skip_missing, ddof). Upvalue 1 is the Lua function that checks
+ * them, which the plainest calls do without. */
+static void read_arguments(lua_State *L, const char *where) {
+    int given = lua_gettop(L);
+    if (given == 1 || (given == 2 && lua_isinteger(L, 2) && (lua_Unsigned)lua_tointeger(L, 2) - 1 < 2))
+        return;
+    lua_settop(L, 3);
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_pushstring(L, where);
+    lua_rotate(L, 2, 2);
+    lua_call(L, 3, 3);
+}
+
 static int push_reduction(lua_State *L, const char *where, cs_statistic statistic) {
     const cs_matrix *a = cs_check_matrix(L, 1, where, "A");
     lua_Integer dim = lua_tointeger(L, 2);
@@ -62,18 +76,26 @@ static int push_reduction(lua_State *L, const char *where, cs_statistic statisti
     if (statistic >= CS_ARGMIN) check_positions(L, where, a, cs_line_count(lines), out, options.skip_missing);
     if (dim) return 1;
     if (statistic >= CS_ARGMIN) return push_place(L, a, (int)single - 1);
-    lua_pushnumber(L, single);
+    if (statistic == CS_NONZEROS && !isnan(single))
+        lua_pushinteger(L, (lua_Integer)single);
+    else
+        lua_pushnumber(L, single);
     return 1;
 }
 
-#define REDUCTIONS(X)                                                                                        \
-    X(sum, CS_SUM)                                                                                           \
-    X(prod, CS_PRODUCT)                                                                                      \
-    X(min, CS_MIN) X(max, CS_MAX) X(count, CS_NONZEROS) X(mean, CS_MEAN) X(var, CS_VARIANCE)                 \
-        X(std, CS_DEVIATION) X(norm, CS_NORM) X(argmin, CS_ARGMIN) X(argmax, CS_ARGMAX)
+/* clang-format off */
+#define REDUCTIONS(X) \
+    X(sum, CS_SUM) X(prod, CS_PRODUCT) X(min, CS_MIN) X(max, CS_MAX) X(count, CS_NONZEROS) X(mean, CS_MEAN) \
+    X(var, CS_VARIANCE) X(std, CS_DEVIATION) X(argmin, CS_ARGMIN) X(argmax, CS_ARGMAX)
+/* clang-format on */
 #define DEFINE_REDUCTION(name, statistic)                                                                    \
-    static int statistics_##name(lua_State *L) { return push_reduction(L, #name, statistic); }
+    static int statistics_##name(lua_State *L) {                                                             \
+        read_arguments(L, #name);                                                                            \
+        return push_reduction(L, #name, statistic);                                                          \
+    }
 REDUCTIONS(DEFINE_REDUCTION)
+
+static int statistics_norm(lua_State *L) { return push_reduction(L, "norm", CS_NORM); }
 
 static int push_truth(lua_State *L, const char *where, bool all) {
     const cs_matrix *a = cs_check_matrix(L, 1, where, "A");
@@ -193,12 +215,33 @@ static int statistics_quantile(lua_State *L) {
 }
 
 #define LIST(name, statistic) {#name, statistics_##name},
+/* reductions(read) returns the methods, given the function that checks their arguments. */
+static int statistics_reductions(lua_State *L) {
+    static const luaL_Reg methods[] = {REDUCTIONS(LIST){NULL, NULL}};
+    luaL_checktype(L, 1, LUA_TFUNCTION);
+    luaL_newlibtable(L, methods);
+    lua_pushvalue(L, 1);
+    luaL_setfuncs(L, methods, 1);
+    return 1;
+}
+
 int luaopen_costate_native_statistics(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"center", statistics_center}, {"zscore", statistics_zscore},   {"cov", statistics_cov},
-        {"corr", statistics_corr},     {"any", statistics_any},         {"all", statistics_all},
-        {"sort", statistics_sort},     {"argsort", statistics_argsort}, {"quantile", statistics_quantile},
-        {"cumsum", statistics_cumsum}, {"cumprod", statistics_cumprod}, REDUCTIONS(LIST){NULL, NULL}};
+        {"center", statistics_center},
+        {"zscore", statistics_zscore},
+        {"cov", statistics_cov},
+        {"corr", statistics_corr},
+        {"any", statistics_any},
+        {"all", statistics_all},
+        {"norm", statistics_norm},
+        {"sort", statistics_sort},
+        {"argsort", statistics_argsort},
+        {"quantile", statistics_quantile},
+        {"cumsum", statistics_cumsum},
+        {"cumprod", statistics_cumprod},
+        {"reductions", statistics_reductions},
+        {NULL, NULL},
+    };
     luaL_newlib(L, functions);
     return 1;
 }

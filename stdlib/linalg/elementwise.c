@@ -12,6 +12,11 @@ bool cs_apply(cs_function function, size_t count, const double *x, double *out) 
     return CS_DISPATCH(cs_elementwise)->function[function](count, x, out);
 }
 
+bool cs_operate(cs_operation operation, size_t count, const double *a, size_t a_step, const double *b,
+                size_t b_step, double *out) {
+    return CS_DISPATCH(cs_elementwise)->operation[operation](count, a, a_step, b, b_step, out);
+}
+
 void cs_where(size_t count, const double *test, const double *yes, const double *no, double *out) {
     CS_DISPATCH(cs_elementwise)->where(count, test, yes, no, out);
 }
@@ -64,9 +69,8 @@ bool cs_broadcast(cs_operation operation, cs_operand a, cs_operand b, int rows, 
         count = cols - first < together ? cols - first : together;
         run x = columns_of(a, rows, cols, first, count, a_buffer),
             y = columns_of(b, rows, cols, first, count, b_buffer);
-        missing |= CS_DISPATCH(cs_elementwise)
-                       ->operation[operation]((size_t)rows * count, x.data, x.step, y.data, y.step,
-                                              out + (size_t)first * rows);
+        missing |= cs_operate(operation, (size_t)rows * count, x.data, x.step, y.data, y.step,
+                              out + (size_t)first * rows);
     }
     return missing;
 }

@@ -36,6 +36,11 @@ static inline double cs_operand_at(cs_operand a, int row, int col) {
 /* out = function(x). out may be x. Returns whether any result is NaN. */
 bool cs_apply(cs_function function, size_t count, const double *x, double *out);
 
+/* out = operation(a, b), where a step is 1 for a run of `count` values and 0 for a single one. out may be
+ * such a run. Returns whether any result is NaN. */
+bool cs_operate(cs_operation operation, size_t count, const double *a, size_t a_step, const double *b,
+                size_t b_step, double *out);
+
 /* out (rows × cols) = operation(a, b). out may be an operand of that size. Returns whether any result is NaN.
  */
 bool cs_broadcast(cs_operation operation, cs_operand a, cs_operand b, int rows, int cols, double *out);

@@ -96,6 +96,17 @@ CS_INLINE cs_bits apply_to_part(each_function *each, size_t count, const double 
     return cs_is_nan(result);
 }
 
+CS_INLINE cs_bits apply_to_vectors(each_function *each, size_t first, size_t end, const double *a,
+                                   size_t a_step, const double *b, size_t b_step, double *out) {
+    cs_bits missing = {0};
+    for (size_t i = first; i < end; i += CS_LANES) {
+        cs_vec result = each(*(const cs_vec *)(a + i * a_step), *(const cs_vec *)(b + i * b_step));
+        *(cs_vec *)(out + i) = result;
+        missing |= cs_is_nan(result);
+    }
+    return missing;
+}
+
 CS_INLINE bool apply(each_function *each, size_t count, const double *a, size_t a_step, const double *b,
                      size_t b_step, double *out) {
     enum { WORTH_ALIGNING = 16 * CS_LANES };
@@ -106,11 +117,10 @@ CS_INLINE bool apply(each_function *each, size_t count, const double *a, size_t 
     cs_bits missing = {0};
     size_t i = count < WORTH_ALIGNING ? 0 : -((uintptr_t)out / sizeof *out) % CS_LANES;
     if (i > 0) missing = apply_to_part(each, i, a, b, out);
-    for (; i + CS_LANES <= count; i += CS_LANES) {
-        cs_vec result = each(*(const cs_vec *)(a + i * a_step), *(const cs_vec *)(b + i * b_step));
-        *(cs_vec *)(out + i) = result;
-        missing |= cs_is_nan(result);
-    }
+    size_t end = count - (count - i) % CS_LANES;
+    missing |= a_step && b_step ? apply_to_vectors(each, i, end, a, 1, b, 1, out)
+                                : apply_to_vectors(each, i, end, a, a_step, b, b_step, out);
+    i = end;
     if (i < count) missing |= apply_to_part(each, count - i, a + i * a_step, b + i * b_step, out + i);
     return cs_any_lane(missing);
 }

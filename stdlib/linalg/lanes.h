@@ -97,21 +97,24 @@ CS_INLINE cs_vec cs_plain_min(cs_vec x, cs_vec y) { return cs_choose(x < y, x, y
 CS_INLINE cs_vec cs_plain_max(cs_vec x, cs_vec y) { return cs_choose(x > y, x, y); }
 #endif
 
-/* cs_lanes_below sets bit i where x[i] < y[i]. cs_compress moves the lanes whose bits are set to the front.
- */
+/* cs_lanes_below sets bit i where x[i] < y[i]. cs_to_front moves the lanes whose bits are set ahead of the
+ * rest. */
 #if defined(__AVX512F__)
 CS_INLINE unsigned cs_lanes_below(cs_vec x, cs_vec y) { return _mm512_cmp_pd_mask(x, y, _CMP_LT_OQ); }
-CS_INLINE cs_vec cs_compress(cs_vec x, unsigned lanes) { return _mm512_mask_compress_pd(x, lanes, x); }
+CS_INLINE cs_vec cs_to_front(cs_vec x, unsigned lanes) {
+    return _mm512_mask_compress_pd(cs_exchange(_mm512_mask_compress_pd(x, ~lanes, x), CS_LANES - 1), lanes,
+                                   x);
+}
 #elif defined(__AVX2__)
 CS_INLINE unsigned cs_lanes_below(cs_vec x, cs_vec y) { return _mm256_movemask_pd((__m256d)(x < y)); }
-CS_INLINE cs_vec cs_compress(cs_vec x, unsigned lanes) {
+CS_INLINE cs_vec cs_to_front(cs_vec x, unsigned lanes) {
     /* A byte for each half of a double. */
-    enum { L0 = 0x0100, L1 = 0x0302, L2 = 0x0504, L3 = 0x0706 };
+    enum { A = 0x0100, B = 0x0302, C = 0x0504, D = 0x0706 };
     static const uint16_t orders[16][4] = {
-        {0},  {L0},     {L1},     {L0, L1},     {L2},     {L0, L2},     {L1, L2},     {L0, L1, L2},
-        {L3}, {L0, L3}, {L1, L3}, {L0, L1, L3}, {L2, L3}, {L0, L2, L3}, {L1, L2, L3}, {L0, L1, L2, L3},
+        {A, B, C, D}, {A, B, C, D}, {B, A, C, D}, {A, B, C, D}, {C, A, B, D}, {A, C, B, D},
+        {B, C, A, D}, {A, B, C, D}, {D, A, B, C}, {A, D, B, C}, {B, D, A, C}, {A, B, D, C},
+        {C, D, A, B}, {A, C, D, B}, {B, C, D, A}, {A, B, C, D},
     };
-    __m256i order = _mm256_cvtepu8_epi32(_mm_loadu_si64(orders[lanes % 16]));
-    return (cs_vec)_mm256_permutevar8x32_ps((__m256)x, order);
+    return (cs_vec)_mm256_permutevar8x32_ps((__m256)x, _mm256_cvtepu8_epi32(_mm_loadu_si64(orders[lanes])));
 }
 #endif

@@ -21,7 +21,7 @@ static cs_status for_each_line(cs_arena *arena, cs_lines a, int results, line_jo
     size_t count = cs_line_count(a);
     bool transposed = a.across && a.rows > 1;
     job.length = cs_line_length(a);
-    job.scratch = cs_arena_doubles(arena, job.length + CS_SORT_SLACK);
+    job.scratch = cs_arena_doubles(arena, job.length);
     job.values = cs_arena_doubles(arena, job.levels ? job.length : 0);
     double *columns = transposed ? cs_arena_doubles(arena, count * job.length) : NULL;
     double *runs = transposed ? cs_arena_doubles(arena, count * results) : out;

@@ -64,22 +64,23 @@ static void sort_leaf(size_t count, double *x) {
 
 /* Moves the entries below the pivot to the front, and returns how many they are. */
 static size_t partition(size_t count, double *x, double pivot, double *scratch) {
+    /* The others fill the scratch from its end. Each entry is written to both places, and kept in one. */
     size_t low = 0, i = 0;
 #ifdef __AVX2__
-    for (; i + CS_LANES <= count; i += CS_LANES) {
+    _Pragma("GCC unroll 4") for (; i + CS_LANES <= count; i += CS_LANES) {
         cs_vec values = *(cs_vec *)(x + i);
         unsigned below = cs_lanes_below(values, cs_splat(pivot));
-        *(cs_vec *)(scratch + (i - low)) = cs_compress(values, ~below);
-        *(cs_vec *)(x + low) = cs_compress(values, below);
+        *(cs_vec *)(x + low) = *(cs_vec *)(scratch + (count - CS_LANES - i) + low) =
+            cs_to_front(values, below);
         low += __builtin_popcount(below);
     }
 #endif
     for (; i < count; i++) {
-        double value = scratch[i - low] = x[i];
-        x[low] = value;
+        double value = x[i];
+        x[low] = scratch[count - 1 - i + low] = value;
         low += value < pivot;
     }
-    memcpy(x + low, scratch, (count - low) * sizeof *x);
+    memcpy(x + low, scratch + low, (count - low) * sizeof *x);
     return low;
 }
 

@@ -5,12 +5,9 @@
 
 #include "core/cpu.h"
 
-/* Room that the scratch needs beyond `count`. */
-enum { CS_SORT_SLACK = 8 };
-
 typedef struct {
     /* Rearranges x, which holds no NaN, so that positions first … end − 1 hold what a full sort would put
-     * there. */
+     * there. scratch holds `count` doubles. */
     void (*sort)(size_t count, double *x, ptrdiff_t first, ptrdiff_t end, double *scratch);
 } cs_sort_kernels;
 

@@ -14,7 +14,7 @@ static void with_each_line(cs_operation operation, cs_lines a, const double *val
 }
 
 static void divide(int count, double divisor, double *x) {
-    cs_broadcast(CS_EACH_divide, (cs_operand){count, 1, x}, (cs_operand){1, 1, &divisor}, count, 1, x);
+    cs_operate(CS_EACH_divide, count, x, 1, &divisor, 0, x);
 }
 
 /* Means taken about each line's first entry, so that a constant line's is exact. */
@@ -200,12 +200,10 @@ cs_status cs_covariance(cs_arena *arena, cs_lines a, cs_lines b, double ddof, do
 
 void cs_correlation(cs_lines a, cs_lines b, double *out) {
     mean_products(a, b, 1, out);
-    int rows = cs_line_count(a), cols = cs_line_count(b);
-    cs_operand products = {rows, cols, out};
-    cs_broadcast(CS_EACH_minimum, products, (cs_operand){1, 1, &(double){1}}, rows, cols, out);
-    cs_broadcast(CS_EACH_maximum, products, (cs_operand){1, 1, &(double){-1}}, rows, cols, out);
-    for (size_t i = 0; a.data == b.data && i < (size_t)rows; i++)
-        out[i * (rows + 1)] = round(out[i * (rows + 1)]);
+    size_t rows = cs_line_count(a), size = rows * cs_line_count(b);
+    cs_operate(CS_EACH_minimum, size, out, 1, &(double){1}, 0, out);
+    cs_operate(CS_EACH_maximum, size, out, 1, &(double){-1}, 0, out);
+    for (size_t i = 0; a.data == b.data && i < rows; i++) out[i * (rows + 1)] = round(out[i * (rows + 1)]);
 }
 
 void cs_accumulate(cs_lines a, bool multiply, double *out) {

@@ -14,7 +14,7 @@ local native = require "costate.native.matrix"
 
 local along = {}
 
-local NONE = {}
+local NONE, is_matrix = {}, native.is
 
 ---@type costate.Check
 function along.dim(where, name, value)
@@ -64,7 +64,7 @@ end
 ---@param A any
 ---@return costate.Matrix
 function along.matrix(where, A)
-    return native.is(A) and A or native.convert(where, "A", A)
+    return is_matrix(A) and A or native.convert(where, "A", A)
 end
 
 ---Like `read`, but only a vector may leave the dimension out: for a matrix, other programs disagree on the default.
@@ -77,7 +77,8 @@ end
 ---@return costate.Dim dim
 ---@return table options
 function along.lines(where, checks, A, dim, options)
-    A = along.matrix(where, A)
+    if not is_matrix(A) then A = native.convert(where, "A", A) end
+    if options == nil and (dim == 1 or dim == 2) then return A, dim, NONE end
     dim, options = along.read(where, checks, dim, options)
     dim = dim or (A.cols == 1 or A.rows + A.cols == 0) and 1 or A.rows == 1 and 2 or nil
     if dim then return A, dim, options end

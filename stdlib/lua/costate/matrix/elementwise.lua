@@ -1,4 +1,4 @@
--- Entry-by-entry methods that take options.
+-- Entry-by-entry methods that take options. stdlib/lua/meta/elementwise.lua documents the others.
 local check = require "costate.check"
 local native = require "costate.native.elementwise"
 local statistics = require "costate.native.statistics"
@@ -7,6 +7,7 @@ local statistics = require "costate.native.statistics"
 local Matrix = {}
 
 local each = native.methods
+for name, method in pairs(each) do Matrix[name] = method end
 
 ---Each entry held between two bounds, which may be rows or columns.
 ---```lua

@@ -1,4 +1,4 @@
--- Assembles the matrix type from its C modules. stdlib/lua/meta/matrix.lua documents it.
+-- Assembles the matrix type from its C modules. stdlib/lua/meta documents what is written in C.
 local class = require "costate.class"
 local construct = require "costate.native.construct"
 local files = require "costate.files"
@@ -21,10 +21,7 @@ local methods = {
     row = index.row,
     col = index.col,
 }
--- A method in Lua replaces the C function of that name, whose options it checks.
-include(methods, require "costate.native.shape")
 include(methods, shape.methods)
-include(methods, require("costate.native.elementwise").methods)
 include(methods, require "costate.matrix.elementwise")
 include(methods, require "costate.matrix.linalg")
 include(methods, require "costate.matrix.reduce")

@@ -1,11 +1,11 @@
--- Rearrangements that are written on the C ones.
+-- Rearrangements that are written on the C ones, which stdlib/lua/meta/shape.lua documents.
 local along = require "costate.matrix.along"
 local check = require "costate.check"
 local construct = require "costate.native.construct"
 local native = require "costate.native.shape"
 
 ---@class costate.matrix
-local matrix = {}
+local matrix = { hcat = native.hcat, vcat = native.vcat, blockdiag = native.blockdiag }
 
 ---A matrix from rows of blocks.
 ---```lua
@@ -24,6 +24,10 @@ end
 
 ---@class costate.Matrix
 local Matrix = {}
+
+for _, name in ipairs { "kron", "tile", "diag", "diagonal", "triu", "tril", "find" } do
+    Matrix[name] = native[name]
+end
 
 ---@class costate.OrderOptions
 ---@field order? "columns"|"rows" read and fill column by column, as MATLAB does (the default), or row by row, as NumPy does
