@@ -102,9 +102,7 @@ static int linalg_pinv(lua_State *L) {
     return 1;
 }
 
-/* sylvester(A, B, C, where?) */
-static int linalg_sylvester(lua_State *L) {
-    const char *where = luaL_optstring(L, 4, "sylvester");
+static int push_sylvester(lua_State *L, const char *where) {
     const cs_matrix *a = cs_check_finite_square(L, 1, where, "A"),
                     *b = cs_check_finite_square(L, 2, where, "B");
     const cs_matrix *c = cs_check_shape(L, 3, where, "C", a->rows, b->rows);
@@ -118,19 +116,17 @@ static int linalg_sylvester(lua_State *L) {
     return 1;
 }
 
+static int linalg_sylvester(lua_State *L) { return push_sylvester(L, "sylvester"); }
+
+/* lyapunov(A, Aᵀ, C) */
+static int linalg_lyapunov(lua_State *L) { return push_sylvester(L, "lyapunov"); }
+
 int luaopen_costate_native_linalg(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"norm", linalg_norm},
-        {"trace", linalg_trace},
-        {"det", linalg_det},
-        {"logdet", linalg_logdet},
-        {"dot", linalg_dot},
-        {"inv", linalg_inv},
-        {"solve", linalg_solve},
-        {"lstsq", linalg_lstsq},
-        {"pinv", linalg_pinv},
-        {"sylvester", linalg_sylvester},
-        {NULL, NULL},
+        {"norm", linalg_norm},           {"trace", linalg_trace},       {"det", linalg_det},
+        {"logdet", linalg_logdet},       {"dot", linalg_dot},           {"inv", linalg_inv},
+        {"solve", linalg_solve},         {"lstsq", linalg_lstsq},       {"pinv", linalg_pinv},
+        {"sylvester", linalg_sylvester}, {"lyapunov", linalg_lyapunov}, {NULL, NULL},
     };
     luaL_newlib(L, functions);
     return 1;

@@ -18,11 +18,12 @@ static void combine(size_t count, double a, const double *x, double b, const dou
 
 /* A square of CS_LANES vectors, transposed in registers by swapping ever smaller corners. */
 CS_INLINE void transpose_tile(const double *a, size_t lda, double *out, size_t ldout) {
+    enum { LEVELS = CS_LANES == 8 ? 3 : CS_LANES / 2 };
     cs_vec x[CS_LANES];
     CS_UNROLL
     for (int k = 0; k < CS_LANES; k++) x[k] = *(const cs_vec *)(a + k * lda);
     CS_UNROLL
-    for (int level = 0; 1 << level < CS_LANES; level++) {
+    for (int level = 0; level < LEVELS; level++) {
         int bit = 1 << level;
         cs_bits first_half = (cs_lane_numbers() & bit) == 0;
         CS_UNROLL

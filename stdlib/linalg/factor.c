@@ -18,14 +18,17 @@ static void swap(double *x, double *y) {
 }
 
 cs_status cs_lu(int n, double *a, int *pivots) {
-    if (n > LARGEST_OWN_FACTOR)
+    /* The vector update leads while the matrix stays in cache. */
+    enum { SMALLEST_IN_VECTORS = 10, LARGEST_IN_VECTORS = 96 };
+    if (n > (cs_active_isa == CS_PORTABLE ? LARGEST_OWN_FACTOR : LARGEST_IN_VECTORS))
         return LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, n, n, a, n, pivots) ? CS_ESINGULAR : CS_OK;
     cs_status status = CS_OK;
     for (int k = 0; k < n; k++) {
         double *column = a + k * n;
         int pivot = k;
+        double largest = fabs(column[k]);
         for (int i = k + 1; i < n; i++)
-            if (fabs(column[i]) > fabs(column[pivot])) pivot = i;
+            if (fabs(column[i]) > largest) largest = fabs(column[pivot = i]);
         pivots[k] = pivot + 1;
         if (column[pivot] == 0) {
             status = CS_ESINGULAR;
@@ -34,6 +37,10 @@ cs_status cs_lu(int n, double *a, int *pivots) {
         if (pivot != k)
             for (int j = 0; j < n; j++) swap(&a[k + j * n], &a[pivot + j * n]);
         for (int i = k + 1; i < n; i++) column[i] /= column[k];
+        if (n >= SMALLEST_IN_VECTORS) {
+            CS_DISPATCH(cs_solver)->update(n, k, a);
+            continue;
+        }
         for (int j = k + 1; j < n; j++) {
             double factor = a[k + j * n];
             for (int i = k + 1; i < n; i++) a[i + j * n] -= column[i] * factor;

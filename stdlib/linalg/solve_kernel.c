@@ -85,4 +85,18 @@ static bool eliminate(int n, const double *a, int count, double *b, double *work
     return true;
 }
 
-const cs_solve_kernels CS_KERNEL(cs_solver) = {equilibrate, eliminate};
+/* Vectors stay at the same rows from step to step, so that each load meets a whole earlier store. The last
+ * overlaps the one before it, and a zero multiplier spares the rows that are done. */
+static void update(int n, int k, double *a) {
+    size_t size = n;
+    for (int first = (k + 1) / CS_LANES * CS_LANES; first < n; first += CS_LANES) {
+        int row = first + CS_LANES <= n ? first : n - CS_LANES, lowest = first > k ? first : k + 1;
+        cs_vec multipliers =
+            cs_choose(cs_lane_numbers() + row >= lowest, *(cs_vec *)(a + row + k * size), cs_splat(0));
+        _Pragma("GCC unroll 4") for (double *column = a + (k + 1) * size; column < a + size * size;
+                                     column += size) *
+            (cs_vec *)(column + row) -= multipliers * column[k];
+    }
+}
+
+const cs_solve_kernels CS_KERNEL(cs_solver) = {equilibrate, eliminate, update};

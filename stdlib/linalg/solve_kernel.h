@@ -1,4 +1,4 @@
-/* The per-CPU loops behind cs_solve. Private to linalg. */
+/* The per-CPU loops behind factor.h. Private to linalg. */
 #pragma once
 
 #include <stdbool.h>
@@ -14,6 +14,9 @@ typedef struct {
     void (*equilibrate)(int n, const double *a, double *rows, double *cols, double *out);
     /* Overwrites b (n × count) with a⁻¹ b by Gaussian elimination with row pivots. False for a zero pivot. */
     bool (*eliminate)(int n, const double *a, int count, double *b, double *work);
+    /* Step k of an LU factorization, for n >= 8: takes column k times row k from the block below and right of
+     * them. */
+    void (*update)(int n, int k, double *a);
 } cs_solve_kernels;
 
 CS_DECLARE_KERNEL(cs_solve_kernels, cs_solver);

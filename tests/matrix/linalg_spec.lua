@@ -90,8 +90,8 @@ describe("linear algebra", function()
 
     it("names the missing value that a solver meets", function()
         local A = matrix { { 1, 2 }, { 0 / 0, 4 } }
-        for name in ("det logdet inv pinv rank cond null orth lu cholesky qr svd svdvals eigh eigvalsh eig eigvals schur "
-            .. "polar"):gmatch("%S+") do
+        for name in ("det logdet inv pinv rank cond null orth lu cholesky qr svd svdvals eigh eigvalsh eig eigvals "
+            .. "schur polar"):gmatch("%S+") do
             fails(function() return A[name](A) end, name .. ":", "row 2, column 1")
         end
         fails(function() return matrix.eye(2):lstsq(A) end, "B must be finite", "row 2, column 1")

@@ -102,5 +102,6 @@ return {
     { cases = each, tolerance = 1e-14, shapes = { { 1, 1 }, { 1, 9 }, { 7, 1 }, table.unpack(wide) } },
     { cases = samples, tolerance = 1e-13, shapes = wide },
     { cases = algebra, tolerance = 1e-11,
-        shapes = { { 1, 1 }, { 2, 3 }, { 4, 4 }, { 9, 7 }, { 20, 21 }, { 47, 30 }, { 69, 2 }, { 110, 120 } } },
+        shapes = { { 1, 1 }, { 2, 3 }, { 4, 4 }, { 9, 7 }, { 20, 21 }, { 47, 30 }, { 69, 2 }, { 96, 96 },
+            { 110, 120 } } },
 }

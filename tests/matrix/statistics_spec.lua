@@ -113,8 +113,9 @@ describe("statistics", function()
         end
         for n = 1, 270 do check(rng:normal(n)) end
         local ramp = matrix.range(1, 20000)
-        for _, v in ipairs { ramp, -ramp, ramp % 7, (ramp - 1e4):abs(), 0 * ramp, 1 + rng:integer(0, 99, 20000) * 2 ^ -52,
-            rng:integer(-1, 1, 20000):times(1e308) * 10, rng:integer(-5, 5, 20000) * 5e-324 } do
+        for _, v in ipairs { ramp, -ramp, ramp % 7, (ramp - 1e4):abs(), 0 * ramp,
+            1 + rng:integer(0, 99, 20000) * 2 ^ -52, rng:integer(-1, 1, 20000):times(1e308) * 10,
+            rng:integer(-5, 5, 20000) * 5e-324 } do
             check(v)
         end
     end)

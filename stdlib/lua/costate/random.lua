@@ -67,7 +67,8 @@ function Random:shuffle(items, dim)
         return shuffled
     end
     local A, lines = along.lines("shuffle", along.PLAIN, items, dim)
-    return (lines == 1 and matrix.row or matrix.col)(A, native.permutation(self, A:size(lines)))
+    local order = native.permutation(self, A:size(lines))
+    return lines == 1 and A:row(order) or A:col(order)
 end
 
 ---A column of `count` different positions from 1 to n. `integer(1, n, count)` draws with replacement.

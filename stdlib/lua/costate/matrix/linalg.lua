@@ -33,6 +33,7 @@ local function matrix_norm(where, A, p)
     return statistics.norm(sizes, nil, false, math.huge)
 end
 
+local NAMED_POWERS = { fro = 2, inf = math.huge }
 local vector_power = check.that('a number from 1 up, or "inf"', function(p) return type(p) == "number" and p >= 1 end)
 
 ---The Frobenius norm by default. With p it is a vector's p-norm, or a matrix's largest column sum (1), largest singular
@@ -55,8 +56,7 @@ function Matrix:norm(p, dim)
         check.matrix("norm", "A", A)
         if p == "nuc" or A.rows ~= 1 and A.cols ~= 1 then return matrix_norm("norm", A, p) end
     end
-    return statistics.norm(A, lines, false,
-        vector_power("norm", "p", p == "fro" and 2 or p == "inf" and math.huge or p))
+    return statistics.norm(A, lines, false, NAMED_POWERS[p] or vector_power("norm", "p", p))
 end
 
 ---The condition number: by default the largest singular value over the smallest, which is Inf if that is zero.
@@ -153,7 +153,7 @@ function Matrix:lstsq(B, options) return native.lstsq(self, B, tolerance("lstsq"
 ---@return costate.Matrix
 function Matrix:lyapunov(C)
     local A, right = along.matrix("lyapunov", self), check.matrix("lyapunov", "C", C)
-    local X = native.sylvester(A, A.T, right, "lyapunov")
+    local X = native.lyapunov(A, A.T, right)
     return right == right.T and X / 2 + X.T / 2 or X
 end
 
