@@ -2,7 +2,7 @@
 
 #include <Random123/philox.h>
 #include <math.h>
-#include <string.h>
+#include <stdbool.h>
 #include <threads.h>
 
 /* The counter's last word keeps a stream's values apart from its children's keys. */
@@ -19,12 +19,14 @@ cs_random cs_random_split(const cs_random *parent, uint64_t index) {
     return cs_random_new(key.v[0], key.v[1]);
 }
 
+static inline void refill(cs_random *random) {
+    philox4x64_ctr_t block = encrypt(random, random->counter++, FOR_VALUES);
+    for (int k = 0; k < 4; k++) random->block[k] = block.v[k];
+    random->unread = 4;
+}
+
 uint64_t cs_random_bits(cs_random *random) {
-    if (random->unread == 0) {
-        philox4x64_ctr_t block = encrypt(random, random->counter++, FOR_VALUES);
-        memcpy(random->block, block.v, sizeof random->block);
-        random->unread = 4;
-    }
+    if (random->unread == 0) refill(random);
     return random->block[4 - random->unread--];
 }
 
@@ -82,11 +84,17 @@ static double normal_tail(cs_random *random) {
     }
 }
 
+/* Sets x to a point in a random layer, and returns whether it is surely under the curve, as 99% are. */
+static inline bool propose(uint64_t bits, double *x) {
+    *x = (double)((int64_t)bits >> 11) * 0x1p-52 * edge[bits % LAYERS];
+    return fabs(*x) < edge[bits % LAYERS + 1];
+}
+
 static double normal(cs_random *random) {
     for (;;) {
         uint64_t bits = cs_random_bits(random), layer = bits % LAYERS;
-        double x = (double)((int64_t)bits >> 11) * 0x1p-52 * edge[layer];
-        if (fabs(x) < edge[layer + 1]) return x;
+        double x;
+        if (propose(bits, &x)) return x;
         if (layer == 0) return copysign(normal_tail(random), x);
         double y = height[layer] + cs_random_uniform(random) * (height[layer + 1] - height[layer]);
         if (y < exp(-x * x / 2)) return x;
@@ -96,5 +104,14 @@ static double normal(cs_random *random) {
 void cs_random_normal(cs_random *random, size_t count, double *out) {
     static once_flag built = ONCE_FLAG_INIT;
     call_once(&built, build_ziggurat);
-    for (size_t i = 0; i < count; i++) out[i] = normal(random);
+    for (size_t i = 0; i < count;) {
+        if (random->unread == 0 && count - i >= 4) {
+            refill(random);
+            int used = 0;
+            while (used < 4 && propose(random->block[used], out + i + used)) used++;
+            random->unread -= used;
+            i += used;
+        }
+        if (i < count && (random->unread > 0 || count - i < 4)) out[i++] = normal(random);
+    }
 }

@@ -39,7 +39,8 @@ describe("a random stream", function()
 
     it("draws the same values one by one as in a matrix", function()
         local single, bulk = random.new(1), random.new(1)
-        for count = 0, 11 do
+        for count = 0, 60 do
+            for _, x in ipairs(bulk:normal(count):tolist()) do assert.equal(single:normal(), x) end
             for _, x in ipairs(bulk:uniform(count):tolist()) do assert.equal(single:uniform(), x) end
         end
     end)

@@ -1,6 +1,7 @@
 -- The `dim` and options that reductions and other operations along a dimension share.
 local check = require "costate.check"
 local native = require "costate.native.matrix"
+local row = require "costate.native.row"
 
 ---1 works down each column, and 2 along each row.
 ---@alias costate.Dim 1|2
@@ -64,7 +65,9 @@ end
 ---@param A any
 ---@return costate.Matrix
 function along.matrix(where, A)
-    return is_matrix(A) and A or native.convert(where, "A", A)
+    if is_matrix(A) then return A end
+    local stood_for = row.value(A) -- a mask's row stays a mask
+    return is_matrix(stood_for) and stood_for or native.convert(where, "A", A)
 end
 
 ---Like `read`, but only a vector may leave the dimension out: for a matrix, other programs disagree on the default.
@@ -77,7 +80,7 @@ end
 ---@return costate.Dim dim
 ---@return table options
 function along.lines(where, checks, A, dim, options)
-    if not is_matrix(A) then A = native.convert(where, "A", A) end
+    if not is_matrix(A) then A = along.matrix(where, A) end
     if options == nil and (dim == 1 or dim == 2) then return A, dim, NONE end
     dim, options = along.read(where, checks, dim, options)
     dim = dim or (A.cols == 1 or A.rows + A.cols == 0) and 1 or A.rows == 1 and 2 or nil
