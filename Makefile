@@ -12,7 +12,7 @@ PACKAGES := lua5.4 openblas lapacke libedit libzip libcrypto libcmark
 INCLUDES = -I. -Istdlib $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 LANGUAGE := -std=c11 -D_GNU_SOURCE -fno-math-errno -fopenmp-simd -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes
 # Lua, the LAPACKE wrappers and cmark are static for a faster start; -E lets C modules find Lua. A library that
-# is only opened on first use, such as libcrypto, drops out through --as-needed.
+# is only opened on first use, such as libcrypto or libzip, drops out through --as-needed.
 LIBRARIES = -Wl,-E -Wl,--as-needed -l:liblua5.4.a -l:liblapacke.a -l:libcmark.a -Wl,--exclude-libs,libcmark.a \
 	$(shell pkg-config --libs $(filter-out lua5.4 lapacke libcmark,$(PACKAGES))) -lcsv -llbfgs -lm -ldl
 
@@ -43,6 +43,9 @@ $(BUILD)/costate: $(OBJECTS)
 $(BUILD)/obj/%.o: %.c | dependencies
 	@mkdir -p $(@D)
 	@echo "CC $<"; $(COMPILE)
+
+$(BUILD)/obj/vm/libzip.o: override CPPFLAGS += \
+	-DLIBZIP_SONAME='"$(shell objdump -p $$(pkg-config --variable=libdir libzip)/libzip.so | sed -n 's/ *SONAME *//p')"'
 
 define kernel_rule
 $$(BUILD)/obj/%.$(1).o: %.c | dependencies

@@ -21,6 +21,12 @@ describe("the command line", function()
         assert.equal("1.0\n", support.costate({}, { input = "print(matrix.eye(2):det())" }).output)
     end)
 
+    it("starts without the libraries that only files and studies need", function()
+        local maps = support.costate { "-e", 'print(io.open("/proc/self/maps"):read("a"))' }.output
+        assert.matches("libopenblas", maps)
+        assert.is_nil(maps:match("libzip") or maps:match("libcrypto"))
+    end)
+
     it("shows its version", function()
         assert.equal(("costate %s (Lua 5.4)\n"):format(costate.version), support.costate({ "-v" }).output)
     end)

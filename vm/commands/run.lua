@@ -2,6 +2,7 @@
 local check = require "costate.check"
 local command = require "vm.command"
 local disk = require "vm.study.disk"
+local folders = require "vm.native.folders"
 local home = require "vm.study.home"
 local options = require "vm.study.options"
 local session = require "vm.study.session"
@@ -69,7 +70,11 @@ local function run_whole(request, folder, shown, parsed)
     if parsed.fresh then disk.remove(request.store) end
     local stage <close> = disk.temporary(folder .. "/.costate/run-")
     request.stage, request.defer_after = stage.path, parsed.slurm and (parsed.merge or 0) or nil
-    local outcome = session.run(request)
+    local ok, outcome = pcall(session.run, request)
+    if not ok then
+        local has_cases = folders.kind(request.store)
+        error(("%s%s"):format(outcome, has_cases and "; the same command resumes from the finished cases" or ""), 0)
+    end
     if outcome.unfinished then return outcome end
 
     local problem = options.problem(outcome)

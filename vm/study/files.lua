@@ -118,6 +118,8 @@ function Files:try_read(path)
             self.volatile = true
         end
         if hash or not earlier then self.inputs[name] = { hash = hash, place = place } end
+        -- The message about a missing file must not hold the folder, which differs on a rerun.
+        if place == self.folder .. "/" .. name and not folders.kind(place) then return name end
     end
     return place
 end
