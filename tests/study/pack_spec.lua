@@ -129,11 +129,11 @@ describe("pack, verify and unpack", function()
             ['files["source/s.lua/a"] = ""'] = "both a file and a folder",
             ['i = zipfile.ZipInfo("source/l"); i.external_attr = 0o120777 << 16; files[i] = ".."'] = "is a link",
             ['files[zipfile.ZipInfo("source/s.lua")] = ""'] = "two entries",
-            ['files["source/zeros"] = bytes(20 << 20)'] = "limit of 10 MB",
+            ['files["source/zeros"] = bytes(65 << 20)'] = "limit of 64 MB",
         } do
             work:alter("s.study", "t.study", change)
-            work:expect(2, { "verify", "t.study", "--memory", "10" }, "is refused", phrase)
-            work:expect(1, { "unpack", "t.study", "--memory", "10" }, phrase)
+            work:expect(2, { "verify", "t.study" }, "is refused", phrase)
+            work:expect(1, { "unpack", "t.study" }, phrase)
             assert.is_false(work:has "out" or work:has "t")
         end
     end)

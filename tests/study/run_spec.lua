@@ -83,13 +83,17 @@ assert r["A"]["value"] == [[1, 2], [3, 4]] and r["text"]["value"] == "\u03bb\n\"
         work:expect(2, { "run", "s.lua", "--jobs", "0" }, "positive whole number")
     end)
 
-    it("fixes math.random, unseeded streams, pairs and next", function()
+    it("fixes math.random, unseeded streams, pairs, next and sort", function()
         local work <close> = workspace { ["s.lua"] = [[
             local t, set = { 10, 20, z = 1, a = 2, [true] = 3, [2.5] = 4 }, {}
             for key in pairs(t) do io.write(tostring(key), " ") end
             for key in next, t do t[key] = nil io.write(tostring(key), " ") end
             for i = 1, 9 do set[{ id = i }] = true end
             for key in pairs(set) do io.write(key.id) end
+            local list = {}
+            for i = 1, 500 do list[i] = i end
+            table.sort(list, function(a, b) return a % 2 < b % 2 end)
+            assert(list[1] == 2 and list[250] == 500 and list[251] == 1 and list[500] == 499)
             math.randomseed()
             print(next(t), math.random(), random.new():normal())]] }
         local first = work:expect(0, { "run", "s.lua" }, "1 2 2.5 a z true 1 2 2.5 a z true 123456789nil")

@@ -81,12 +81,11 @@ function pack.main(parsed)
         if sha256(entries[archive.SOURCE .. name]) ~= hash then check.fail("%s changed while the study ran", name) end
     end
     for _, content in next, entries do total = total + #content end
-    if total > sandbox.bytes(request.limits) then
-        check.fail("the study holds %.0f MB, past the limit of %g; raise that with --memory MB",
-            total / 2 ^ 20, parsed.memory)
-    end
     archive.write(target, entries)
     command.tell("wrote %s, with %s", target, table.concat(value.sorted_keys(manifest.inputs), ", "))
+    if total > archive.most_unpacked(target, sandbox.bytes { time = parsed.time, memory = sandbox.MEGABYTES }) then
+        command.tell("it unpacks to %.0f MB, so verify and unpack need a larger --memory", total / 2 ^ 20)
+    end
     if not next(outcome.records) then
         command.tell("the study records nothing, so verify compares its printed numbers and saved tables")
     end

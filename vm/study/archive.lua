@@ -1,6 +1,7 @@
 -- A .study file: a zip of a results folder, with the study's own files under "source/". docs/studies.md defines it.
 local check = require "costate.check"
 local disk = require "vm.study.disk"
+local folders = require "vm.native.folders"
 local json = require "vm.study.json"
 local native = require "vm.native.archive"
 local results = require "vm.study.results"
@@ -9,6 +10,8 @@ local value = require "costate.study.value"
 local archive = {}
 
 archive.SOURCE = "source/"
+
+local SMALL_SHARE, MOST_SWELLING, LARGEST_MANIFEST = 32, 100, 16 << 20
 
 ---@class vm.Archive
 ---@field manifest vm.Manifest
@@ -35,14 +38,24 @@ local function holds_strings(data, key_type)
     return true
 end
 
+---The most that a study file may unpack to. Past a small share of the memory limit, one that swells more than real
+---data does is taken for a bomb.
+---@param path string
+---@param memory integer the limit in bytes
+---@return integer
+function archive.most_unpacked(path, memory)
+    local _, size = folders.kind(disk.must(folders.real(path)))
+    return math.min(memory, math.max(memory // SMALL_SHARE, MOST_SWELLING * size))
+end
+
 ---Reads a study into memory, and refuses one that could not be unpacked safely.
 ---@param path string
----@param most_bytes integer
+---@param memory integer the limit in bytes
 ---@return vm.Archive
-function archive.read(path, most_bytes)
+function archive.read(path, memory)
     local function refuse(format, ...) check.fail("%s is refused: " .. format, path, ...) end
-    local ok, list, problem = pcall(native.read, path, most_bytes)
-    if not ok then error(list .. (list:find("limit of %d+ MB") and "; raise that with --memory MB" or ""), 0) end
+    local ok, list, problem = pcall(native.read, path, archive.most_unpacked(path, memory))
+    if not ok then error(list .. (list:find("limit of %d+ MB") and "; a larger --memory raises that" or ""), 0) end
 
     local entries = {}
     for _, entry in ipairs(disk.must(list, problem)) do
@@ -60,7 +73,8 @@ function archive.read(path, most_bytes)
         end
     end
 
-    local manifest = json.decode(entries["manifest.json"] or "")
+    local text = entries["manifest.json"] or ""
+    local manifest = #text <= LARGEST_MANIFEST and json.decode(text)
     if not manifest or manifest.format ~= results.FORMAT then refuse("it has no manifest.json of a costate study") end
     ---@cast manifest vm.Manifest
     if manifest.format_version ~= results.FORMAT_VERSION then

@@ -5,6 +5,8 @@ local system = require "costate.native.system"
 
 local disk = {}
 
+local LONGEST_NAME = 1000
+
 ---@generic T
 ---@param result T?
 ---@param problem? string
@@ -41,7 +43,8 @@ end
 ---@param name any
 ---@return boolean
 function disk.is_portable(name)
-    return disk.is_inner(name) and not name:find("[%c\\]") and not name:find("^%a:") and utf8.len(name) ~= nil
+    return disk.is_inner(name) and #name <= LONGEST_NAME and not name:find("[%c\\]") and not name:find("^%a:")
+        and utf8.len(name) ~= nil
 end
 
 ---The rest of a path below a folder, "" for the folder itself, or nil.

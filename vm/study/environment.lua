@@ -171,7 +171,7 @@ end
 function environment.new(files, exit)
     local env, copies = copy(_G, BASICS), {}
     for _, name in ipairs { "coroutine", "math", "string", "table", "utf8" } do env[name] = copy(_G[name]) end
-    env._G, env.pairs, env.next = env, order.pairs, order.next
+    env._G, env.pairs, env.next, env.table.sort = env, order.pairs, order.next, order.sort
     -- A study may add string methods, but the library keeps Lua's.
     setmetatable(string, { __index = function(_, name) return rawget(env.string, name) end })
 

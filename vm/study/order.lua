@@ -126,4 +126,23 @@ function order.next(t, key)
     return nil
 end
 
+-- Lua picks the pivots of a longer list from the clock, which would shuffle items that compare equal.
+local LONGEST_WITH_FIXED_PIVOTS = 100
+
+---`table.sort`, with the same result in every run.
+---@param list any[]
+---@param precedes? fun(a: any, b: any): any
+function order.sort(list, precedes)
+    if not precedes or type(list) ~= "table" or #list <= LONGEST_WITH_FIXED_PIVOTS then
+        return table.sort(list, precedes)
+    end
+    local items, positions = table.move(list, 1, #list, 1, {}), {}
+    for i = 1, #list do positions[i] = i end
+    table.sort(positions, function(i, j)
+        if i < j then return not precedes(items[j], items[i]) end
+        return i ~= j and precedes(items[i], items[j])
+    end)
+    for i, position in ipairs(positions) do list[i] = items[position] end
+end
+
 return order

@@ -87,8 +87,8 @@ local function in_worker(session, run_case)
         end
         local case = { output = session.request.stage .. "/case-" .. index, reads = {}, variables = {}, appends = {} }
         files.case, files.volatile, files.writes = case, nil, 0
-        local ok, result = pcall(run_case, index)
         io.output(io.stdout)
+        local ok, result = pcall(run_case, index)
         local printed, written = capture.take(), {}
         if files.writes > 0 then
             for i, name in ipairs(disk.files(case.output)) do
