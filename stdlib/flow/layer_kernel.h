@@ -1,0 +1,16 @@
+/* The per-CPU loops of a pass through the layers. Private to flow. */
+#pragma once
+
+#include "core/cpu.h"
+#include "flow/network.h"
+
+typedef struct {
+    /* x = σ(x). slope gets σ′ and curvature σ″, unless they are NULL. */
+    void (*activate)(cs_activation activation, size_t count, double *x, double *slope, double *curvature);
+    /* x_i *= factors_i */
+    void (*multiply)(size_t count, const double *factors, double *x);
+    /* out = scale · aᵀ, both d × d */
+    void (*transpose)(int d, double scale, const double *a, double *out);
+} cs_layer_kernels;
+
+CS_DECLARE_KERNEL(cs_layer_kernels, cs_layer);
