@@ -125,6 +125,33 @@ function Problem:with(changes)
     return build("with", changes, problem.check("with", "self", self))
 end
 
+---The cost J of any weights. Options cut them into layers, or choose another kind of network.
+---```lua
+---local net = flow.problem { R = 2, lambda = 0.1 }
+---print(net:cost(0.7), net:cost { 0.6, 0.8 }, net:cost(function(t) return 1.4 * t end))
+---print(net:cost(0.7, { layers = 8, scheme = "euler" }))
+---```
+---@param weights costate.Weights
+---@param options? costate.WeightsOptions
+---@return number
+function Problem:cost(weights, options)
+    return require("costate.flow.cost").cost(self, weights, options)
+end
+
+---The L² gradient λA_t − E[Y_t X_tᵀ], in the form of the weights: a matrix, a list of layers or a function of t.
+---A layer's gradient is the derivative of the cost divided by the layer's length.
+---```lua
+---local net = flow.problem { R = 2, lambda = 0.1 }
+---print(net:gradient(0.7), net:gradient(function(t) return 1.4 * t end)(0.5))
+---```
+---@param weights costate.Weights
+---@param options? costate.WeightsOptions
+---@return any gradient
+---@return costate.Matrix[]? of_biases if there are biases
+function Problem:gradient(weights, options)
+    return require("costate.flow.cost").gradient(self, weights, options)
+end
+
 ---@private
 ---@return string
 function Problem:describe()
