@@ -14,59 +14,54 @@ __attribute__((const)) double exp(double);
 __attribute__((const)) double log1p(double);
 #endif
 
-#define EACH_LANE _Pragma("omp simd") for (int i = 0; i < CS_LANES; i++)
+#define EACH _Pragma("omp simd") for (size_t i = 0; i < count; i++)
 
-/* One vector's worth. */
-CS_INLINE void activate_lanes(cs_activation activation, double *restrict x, double *restrict slope,
-                              double *restrict curvature) {
+enum { RUN = 16 * CS_LANES };
+
+/* `count` is a multiple of CS_LANES. A call saves every vector register, so each has a loop to itself. */
+static void activate_vectors(cs_activation activation, size_t count, double *restrict x, double *restrict slope,
+                             double *restrict curvature) {
     if (activation == CS_TANH) {
-        EACH_LANE {
-            x[i] = tanh(x[i]);
-            slope[i] = 1 - x[i] * x[i];
-            curvature[i] = -2 * x[i] * slope[i];
-        }
+        EACH x[i] = tanh(x[i]);
+        EACH slope[i] = 1 - x[i] * x[i];
+        if (curvature) EACH curvature[i] = -2 * x[i] * slope[i];
     } else if (activation == CS_RELU) {
-        EACH_LANE {
-            slope[i] = x[i] > 0 ? 1 : 0;
-            x[i] *= slope[i];
-            curvature[i] = 0;
-        }
+        EACH slope[i] = x[i] > 0 ? 1 : 0;
+        EACH x[i] *= slope[i];
+        if (curvature) EACH curvature[i] = 0;
     } else {
-        EACH_LANE {
-            double small = exp(-fabs(x[i])), large = 1 / (1 + small), positive = x[i] > 0 ? 1 : 0;
-            slope[i] = (positive + (1 - positive) * small) * large;
-            curvature[i] = small * large * large;
-            x[i] = positive * x[i] + log1p(small);
+        double small[RUN], excess[RUN];
+        EACH small[i] = exp(-fabs(x[i]));
+        EACH excess[i] = log1p(small[i]);
+        EACH {
+            double positive = x[i] > 0 ? 1 : 0;
+            slope[i] = (positive + (1 - positive) * small[i]) / (1 + small[i]);
+            x[i] = positive * x[i] + excess[i];
         }
+        if (curvature) EACH curvature[i] = slope[i] * (1 - slope[i]);
     }
 }
 
 /* The last few entries go through a whole vector too, so that a value does not depend on its position. */
-CS_INLINE void activate_all(cs_activation activation, size_t count, double *x, double *slope,
-                            double *curvature) {
-    double rest[CS_LANES] = {0}, slopes[CS_LANES], curvatures[CS_LANES];
-    size_t i = 0;
-    for (; i + CS_LANES <= count; i += CS_LANES)
-        activate_lanes(activation, x + i, slope ? slope + i : slopes, curvature ? curvature + i : curvatures);
-    if (i == count) return;
-    for (size_t j = 0; j < CS_LANES; j++)
-        if (i + j < count) rest[j] = x[i + j];
-    activate_lanes(activation, rest, slopes, curvatures);
-    for (size_t j = 0; i + j < count; j++) {
-        x[i + j] = rest[j];
-        if (slope) slope[i + j] = slopes[j];
-        if (curvature) curvature[i + j] = curvatures[j];
+static void activate(cs_activation activation, size_t count, double *x, double *slope, double *curvature) {
+    if (activation == CS_LINEAR) return;
+    double rest[CS_LANES] = {0}, slopes[RUN], curvatures[CS_LANES];
+    size_t whole = count / CS_LANES * CS_LANES;
+    for (size_t i = 0; i < whole; i += RUN)
+        activate_vectors(activation, whole - i < RUN ? whole - i : RUN, x + i, slope ? slope + i : slopes,
+                         curvature ? curvature + i : NULL);
+    if (whole == count) return;
+    for (size_t i = whole; i < count; i++) rest[i - whole] = x[i];
+    activate_vectors(activation, CS_LANES, rest, slopes, curvatures);
+    for (size_t i = whole; i < count; i++) {
+        x[i] = rest[i - whole];
+        if (slope) slope[i] = slopes[i - whole];
+        if (curvature) curvature[i] = curvatures[i - whole];
     }
 }
 
-static void activate(cs_activation activation, size_t count, double *x, double *slope, double *curvature) {
-    if (activation == CS_TANH) activate_all(CS_TANH, count, x, slope, curvature);
-    if (activation == CS_RELU) activate_all(CS_RELU, count, x, slope, curvature);
-    if (activation == CS_SOFTPLUS) activate_all(CS_SOFTPLUS, count, x, slope, curvature);
-}
-
 static void multiply(size_t count, const double *factors, double *x) {
-    _Pragma("omp simd") for (size_t i = 0; i < count; i++) x[i] *= factors[i];
+    EACH x[i] *= factors[i];
 }
 
 static void transpose(int d, double scale, const double *a, double *out) {

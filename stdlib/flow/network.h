@@ -25,6 +25,13 @@ typedef struct {
     double floor;        /* added to the mean of ½ |X_T − Z|² */
 } cs_samples;
 
+/* Samples are worked on in groups, which stay in cache however many there are. */
+enum { CS_SAMPLES_IN_GROUP = 128 };
+
+static inline int cs_group_size(int first, int count) {
+    return count - first < CS_SAMPLES_IN_GROUP ? count - first : CS_SAMPLES_IN_GROUP;
+}
+
 static inline size_t cs_layer_size(const cs_network *network) {
     return (size_t)network->d * (network->d + network->bias);
 }

@@ -3,6 +3,7 @@
 #include "linalg/dense.h"
 
 static cs_status draw_normal(cs_arena *arena, const cs_source *source, int d, int count, double *X, double *Z) {
+    CS_ARENA_SCOPE(arena);
     bool noisy = source->noise > 0;
     if (!noisy && !source->factor) {
         cs_random_normal(source->random, (size_t)d * count, X);
@@ -39,8 +40,9 @@ cs_status cs_source_draw(cs_arena *arena, cs_source *source, int d, int count, c
     double *X = cs_arena_doubles(arena, (size_t)d * count), *Z = cs_arena_doubles(arena, (size_t)d * count);
     if (arena->exhausted) return CS_ENOMEM;
     *drawn = (cs_samples){count, X, Z, 0};
-    if (source->kind == CS_NORMAL) return draw_normal(arena, source, d, count, X, Z);
-    for (size_t j = 0; j < (size_t)count; j++) {
+    for (int first = 0; source->kind == CS_NORMAL && first < count; first += CS_SAMPLES_IN_GROUP)
+        CS_TRY(draw_normal(arena, source, d, cs_group_size(first, count), X + (size_t)first * d, Z + (size_t)first * d));
+    for (size_t j = 0; source->kind == CS_RESAMPLE && j < (size_t)count; j++) {
         size_t chosen = cs_random_below(source->random, all->count);
         cs_copy(d, all->X + chosen * d, X + j * d);
         cs_copy(d, all->Z + chosen * d, Z + j * d);

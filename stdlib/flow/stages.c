@@ -66,7 +66,7 @@ static track take_track(cs_arena *arena, size_t stages, size_t block) {
                    cs_arena_doubles(arena, block)};
 }
 
-/* Samples go through in groups, so that the tape stays small however many there are. */
+/* At middling widths smaller groups keep the tape in cache, and their products are still efficient. */
 static cs_status open_tape(cs_arena *arena, int count, tape *pass) {
     const cs_network *network = pass->network;
     if (!(pass->plans = cs_arena_take(arena, network->layers, sizeof *pass->plans))) return CS_ENOMEM;
@@ -74,7 +74,7 @@ static cs_status open_tape(cs_arena *arena, int count, tape *pass) {
         CS_TRY(plan_layer(network, pass->weights + k * cs_layer_size(network), &pass->plans[k]));
         pass->stages += (size_t)pass->plans[k].stages * pass->plans[k].repeats;
     }
-    int group = network->d <= 4 ? 128 : 64;
+    int group = network->d > 4 && network->d <= 64 ? CS_SAMPLES_IN_GROUP / 4 : CS_SAMPLES_IN_GROUP;
     pass->most_columns = count < group ? count : group;
     size_t block = (size_t)network->d * pass->most_columns;
     pass->value = take_track(arena, pass->stages, block);

@@ -83,16 +83,31 @@ static cs_status pull_back(cs_arena *arena, const cs_network *network, const lay
     return CS_OK;
 }
 
+/* Returns the data's cost, and writes Y = E[(Z − ΦX) Xᵀ] unless that is NULL. Taking the error first, and not the
+ * moments, leaves nothing to cancel. */
+static double compare(int d, const double *transition, const cs_samples *samples, double *error, double *Y) {
+    double squares = 0;
+    for (int first = 0, count; first < samples->count; first += count) {
+        count = cs_group_size(first, samples->count);
+        const double *X = samples->X + (size_t)first * d;
+        cs_copy((size_t)d * count, samples->Z + (size_t)first * d, error);
+        cs_gemm(CS_NN, d, count, d, -1, transition, X, 1, error);
+        squares += cs_dot((size_t)d * count, error, error);
+        if (Y) cs_gemm(CS_NT, d, d, count, 1.0 / samples->count, error, X, first > 0, Y);
+    }
+    return squares / 2 / samples->count + samples->floor;
+}
+
 cs_status cs_transition_pass(cs_arena *arena, const cs_network *network, const double *weights,
                              const cs_samples *samples, double *data_cost, const cs_pull *pull) {
     CS_ARENA_SCOPE(arena);
-    int d = network->d, count = samples->count;
-    size_t size = (size_t)d * d, entries = (size_t)d * count;
+    int d = network->d;
+    size_t size = (size_t)d * d;
     layer_record *layers = cs_arena_take(arena, network->layers, sizeof *layers);
     /* Without a backward pass, two states take turns. */
     size_t kept = pull ? (size_t)network->layers + 1 : 2;
     double *states = cs_arena_doubles(arena, kept * size), *state = states;
-    double *error = cs_arena_doubles(arena, entries), *Y = cs_arena_doubles(arena, 4 * size);
+    double *error = cs_arena_doubles(arena, (size_t)d * CS_SAMPLES_IN_GROUP), *Y = cs_arena_doubles(arena, 4 * size);
     if (arena->exhausted) return CS_ENOMEM;
 
     cs_identity(d, state);
@@ -105,11 +120,7 @@ cs_status cs_transition_pass(cs_arena *arena, const cs_network *network, const d
         cs_multiply(d, layers[k].state, layers[k].map, state);
         if (!pull) cs_arena_release(&before);
     }
-    CS_DISPATCH(cs_layer)->transpose(d, 1, state, Y);
-    cs_copy(entries, samples->Z, error);
-    cs_gemm(CS_NN, d, count, d, -1, Y, samples->X, 1, error);
-    *data_cost = cs_dot(entries, error, error) / 2 / count + samples->floor;
-    if (!pull) return CS_OK;
-    cs_gemm(CS_NT, d, d, count, 1.0 / count, error, samples->X, 0, Y);
-    return pull_back(arena, network, layers, Y, pull);
+    CS_DISPATCH(cs_layer)->transpose(d, 1, state, Y + size);
+    *data_cost = compare(d, Y + size, samples, error, pull ? Y : NULL);
+    return pull ? pull_back(arena, network, layers, Y, pull) : CS_OK;
 }

@@ -168,7 +168,7 @@ describe("a trained network", function()
 
     for _, activation in ipairs { "tanh", "softplus", "relu" } do
         it("learns a bent map with " .. activation, function()
-            local function bend(X) return X + matrix { { 0, 0 }, { 0.4, 0 } } * X:abs() + 1 end
+            local function bend(X) return X + matrix { { 0, 0 }, { 1, 0 } } * X:abs() end
             local X, unseen = random.new(1):normal(2, 60), random.new(2):normal(2, 20) / 2
             local net = flow.problem { X = X, Z = bend(X), lambda = 1e-3, T = 2 }
             local run = flow.train(net, { activation = activation, bias = true, layers = 4, batch = 8, steps = 3000 })

@@ -11,7 +11,7 @@ local samples = require "costate.flow.samples"
 
 -- In units of the first cost plus the data's own size: a cost that has diverged, and the same for one batch.
 local WILD_COST, WILD_BATCH = 100, 1e10
-local MOST_HALVINGS, MOST_OPEN_STEPS = 40, 1000000
+local MOST_HALVINGS, MOST_OPEN_STEPS, PATIENCE = 40, 1000000, 200
 local LEAST_SAMPLED_STRIDE, LONGEST_BLOCK, WORK_IN_BLOCK = 10, 4096, 1 << 27
 
 ---@class costate.Descent
@@ -21,6 +21,8 @@ local LEAST_SAMPLED_STRIDE, LONGEST_BLOCK, WORK_IN_BLOCK = 10, 4096, 1 << 27
 ---@field scale number of the rates, which falls if they are automatic and prove too large
 ---@field limit number of the cost
 ---@field last_cost number
+---@field least_cost number since the rate last fell
+---@field least_step integer where that was
 ---@field safe_weights costate.Matrix? those of the last record
 ---@field data_costs number summed since the last record
 ---@field steps_summed integer
@@ -48,22 +50,26 @@ end
 
 ---The cost after `step`, or nil if it has diverged. A nonlinear network's whole cost takes as long as many steps,
 ---so the mean over the latest batches stands in for it until the end.
+---@param step integer
 ---@param last boolean
 ---@return number?
-function Descent:measure(last)
+function Descent:measure(step, last)
     local job, cost = self.job, nil
     local of, options = job.model, job.options
     if last or options.batch == "full" or (model.is_linear(of) and not options.sampler) then
         cost = native_network.cost(of, job.packed, job.whole)
-    else
+    elseif job.packed:isfinite():all() then
         cost = self.data_costs / self.steps_summed + of.lambda / 2 * model.norm(of, job.packed) ^ 2
     end
     self.data_costs, self.steps_summed = 0, 0
     if not (cost and cost <= self.limit) then return nil end
-    -- A stable step on the whole cost never climbs, and Adam settles only as its rate falls.
-    if self.rates.automatic and options.batch == "full" and cost > self.last_cost + 1e-14 * self.limit then
-        if options.optimizer == "sgd" then return nil end
-        if not options.steps then self.scale = self.scale / 2 end
+    if self.rates.automatic and options.batch == "full" then
+        -- A stable plain step never climbs. The others may, but Adam settles only as its rate falls.
+        if options.optimizer == "sgd" and cost > self.last_cost + 1e-14 * self.limit then return nil end
+        if cost < self.least_cost then self.least_cost, self.least_step = cost, step end
+        if options.optimizer ~= "sgd" and not options.steps and step - self.least_step > PATIENCE then
+            self.scale, self.least_cost = self.scale / 2, math.huge
+        end
     end
     self.last_cost, self.safe_weights = cost, self.rates.automatic and job.packed:copy() or nil
     return cost
@@ -77,6 +83,7 @@ local function start(job, first_cost)
     local size = first_cost + (whole.X:norm() ^ 2 + whole.Z:norm() ^ 2) / whole.X.cols
     local descent = setmetatable({
         job = job, rates = rate.new(job), scale = 1, limit = WILD_COST * size, last_cost = first_cost,
+        least_cost = first_cost, least_step = 0,
         state = {
             optimizer = options.optimizer, batch = options.batch ~= "full" and options.batch or nil,
             momentum = options.momentum, ceiling = WILD_BATCH * size,
@@ -113,7 +120,7 @@ return function(job, rng)
         if data_costs then
             descent.data_costs = descent.data_costs + data_costs
             descent.steps_summed = descent.steps_summed + goal - step
-            cost = goal == due and descent:measure(goal == steps)
+            cost = goal == due and descent:measure(goal, goal == steps)
         end
         if cost == nil then
             descent:retreat(data_costs and goal or reached + 1)

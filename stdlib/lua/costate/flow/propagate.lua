@@ -64,7 +64,7 @@ end
 ---@param state costate.Matrix
 ---@return costate.Matrix
 local function finite(where, state)
-    return model.finite(where, state:norm() < math.huge and state or nil)
+    return model.finite(where, state:isfinite():all() and state or nil)
 end
 
 ---@param where string
