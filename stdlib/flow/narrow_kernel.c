@@ -5,6 +5,9 @@
 
 enum { WIDEST = CS_WIDEST_NARROW };
 
+/* Of a sample's gradient, at worst. It keeps the layers' own maps at rounding level. */
+static const double tolerance = 2e-13;
+
 #define EACH(i) CS_UNROLL for (int i = 0; (i) < d; (i)++)
 #define EACH_ENTRY(i) _Pragma("GCC unroll 16") for (int i = 0; (i) < d * d; (i)++)
 
@@ -119,7 +122,7 @@ CS_INLINE void take_steps(int d, int depth, slice *slices, cs_single_run *run) {
         if (scheme == CS_EXACT) {
             double squares = h * h * largest_squares(d, depth, slices);
             if (!(squares <= 1)) return;
-            degree = cs_series_degree(squares, cs_single_tolerance);
+            degree = cs_series_degree(squares, tolerance);
         }
         if (!(degree == 1 ? step(d, 1, depth, slices, run) : step(d, degree, depth, slices, run))) return;
     }

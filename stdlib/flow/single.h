@@ -7,9 +7,6 @@
 
 enum { CS_WIDEST_NARROW = 4, CS_WIDEST_SINGLE = 64 };
 
-/* Of a sample's gradient, at worst. It keeps the layers' own maps at rounding level. */
-static const double cs_single_tolerance = 2e-13;
-
 typedef struct {
     const cs_network *network;
     const cs_samples *samples; /* one for each step */

@@ -18,6 +18,10 @@ typedef struct {
     double largest;      /* |B|² of any layer */
 } workspace;
 
+/* Of a sample's gradient, if the Frobenius norm of B were all in one direction. At these widths it is spread out,
+ * and the error is about a thousandth of this. */
+static const double tolerance = 1e-9;
+
 static const double inverse_factorial[MOST_TERMS] = {1, 1, 1 / 2.0, 1 / 6.0, 1 / 24.0, 1 / 120.0, 1 / 720.0, 1 / 5040.0, 1 / 40320.0, 1 / 362880.0, 1 / 3628800.0, 1 / 39916800.0, 1 / 479001600.0, 1 / 6227020800.0, 1 / 87178291200.0, 1 / 1307674368000.0, 1 / 20922789888000.0, 1 / 355687428096000.0, 1 / 6402373705728000.0, 1 / 121645100408832000.0, 1 / 2432902008176640000.0};
 
 CS_INLINE int square_at(int n, int row, int column) { return (row + column * n) * CS_LANES; }
@@ -134,9 +138,11 @@ CS_INLINE bool step(int n, int degree, bool measured, cs_vec *room, workspace *s
     cs_vec *x = room, *y = room + n, *powers = room + 2 * n, square[CS_LANES], squares = {0};
     load_sample(n, d, run->samples->X + run->done * d, x);
     load_sample(n, d, run->samples->Z + run->done * d, y);
-    for (size_t k = 0; paired && k < layers; k++) form_square(work.B + k * size, work.squares + k * size);
     for (size_t k = 0; k < layers; k++) {
-        if (paired) EACH_DIAGONAL(r) square[r] = work.squares[k * size + r];
+        if (paired) {
+            form_square(work.B + k * size, square);
+            EACH_DIAGONAL(r) work.squares[k * size + r] = square[r];
+        }
         series(n, degree, false, work.B + k * size, paired ? square : NULL, x, powers);
         UNROLL_DEGREE
         for (size_t i = 0; i < kept; i++) work.powers[k * kept + i] = powers[i];
@@ -173,6 +179,7 @@ static bool step_any_size(int n, int degree, workspace *work, cs_single_run *run
     if (euler) STEP(n, 1, MOST_VECTORS, 1);
     /* A higher degree than the exponential needs does no harm. */
     if (n == 1 && degree <= 4) STEP(1, 4, 1, 4);
+    if (n == 1 && degree <= 6) STEP(1, 6, 1, 6);
     if (n == 1 && degree <= 8) STEP(1, 8, 1, 8);
     if (n == 1 && degree <= 10) STEP(1, 10, 1, 10);
     if (n == 2) STEP(2, degree, 2, CS_HIGHEST_DEGREE);
@@ -210,7 +217,7 @@ static cs_status descend(cs_arena *arena, cs_single_run *run) {
         int degree = cs_scheme_degree(run->network->scheme);
         if (run->network->scheme == CS_EXACT) {
             if (!(work.largest <= 1)) break;
-            degree = cs_series_degree(work.largest, cs_single_tolerance);
+            degree = cs_series_degree(work.largest, tolerance);
         }
         if (!step_any_size(n, degree, &work, run)) break;
     }

@@ -93,7 +93,8 @@ cs_status cs_integrate(cs_arena *arena, const cs_ode *ode, double tolerance, dou
             if (!cs_finite(size, y)) return CS_EOVERFLOW;
             *t = next;
         }
-        double growth = level < LEVELS - 1 ? 2 : 0.8 * pow(tolerance / error, 1.0 / (2 * LEVELS - 1));
+        bool easy = error <= tolerance && level < LEVELS - 1;
+        double growth = easy ? 2 : 0.8 * pow(tolerance / error, 1.0 / (2 * LEVELS - 1));
         step = fmax(shortest, taken * fmin(2, fmax(0.1, growth)));
     }
     return CS_OK;
