@@ -1,4 +1,5 @@
-/* Passes through a network of layers. Each takes the model and its weights first, and gives nil on overflow. */
+/* Passes through a network of layers. Each takes the model and its weights first, and gives nil on overflow.
+ */
 #include "bindings/network.h"
 
 #include <limits.h>
@@ -63,7 +64,8 @@ static int network_cost(lua_State *L) {
     cs_network network = cs_check_network(L, 1);
     const double *weights = cs_check_weights(L, 2, &network);
     cs_samples samples = cs_push_samples(L, 3, &network);
-    double *gradient = with_gradient ? cs_push_matrix(L, (int)cs_layer_size(&network), network.layers)->data : NULL;
+    double *gradient =
+        with_gradient ? cs_push_matrix(L, (int)cs_layer_size(&network), network.layers)->data : NULL;
     double cost = 0;
     cs_status status = cs_network_cost(cs_scratch(), &network, weights, &samples, &cost, gradient);
     lua_pushnumber(L, cost);
@@ -146,8 +148,12 @@ static int network_join(lua_State *L) {
 
 int luaopen_costate_native_network(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"cost", network_cost},   {"predict", network_predict}, {"velocity", network_velocity},
-        {"trajectory", network_trajectory}, {"split", network_split},     {"join", network_join},
+        {"cost", network_cost},
+        {"predict", network_predict},
+        {"velocity", network_velocity},
+        {"trajectory", network_trajectory},
+        {"split", network_split},
+        {"join", network_join},
         {NULL, NULL},
     };
     luaL_newlib(L, functions);

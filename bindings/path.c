@@ -20,7 +20,8 @@ static int call_at_time(lua_State *L) {
     lua_settop(L, 1);
     lua_pushnumber(L, path->t);
     lua_call(L, 1, 1);
-    cs_copy((size_t)path->d * path->d, cs_check_shape(L, 1, where, "weights", path->d, path->d)->data, path->A);
+    cs_copy((size_t)path->d * path->d, cs_check_shape(L, 1, where, "weights", path->d, path->d)->data,
+            path->A);
     return 1;
 }
 
@@ -47,7 +48,8 @@ static int path_transition(lua_State *L) {
     cs_matrix *transition = cs_push_matrix(L, d, d);
     double *out = cs_push_matrix(L, d * d + 1, 1)->data;
     /* The function may call back into costate, so the shared workspace is left to it. */
-    cs_status status = cs_path_transition(cs_push_arena(L), &(cs_path){d, &context, weights_at}, tolerance, &t, end, out);
+    cs_status status =
+        cs_path_transition(cs_push_arena(L), &(cs_path){d, &context, weights_at}, tolerance, &t, end, out);
     cs_check_callback(&context.callback);
     if (status != CS_OK) return push_failure(L, status, t);
     cs_copy(cs_matrix_size(transition), out, transition->data);
@@ -74,7 +76,8 @@ static int path_coupled(lua_State *L) {
 }
 
 int luaopen_costate_native_path(lua_State *L) {
-    static const luaL_Reg functions[] = {{"transition", path_transition}, {"coupled", path_coupled}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"transition", path_transition}, {"coupled", path_coupled}, {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -55,8 +55,8 @@ static int training_descend(lua_State *L) {
         descent.variance = cs_push_matrix_field(L, 4, "variance", rows, network.layers)->data;
     if (descent.batch == 0 || descent.batch > INT_MAX / 2 / network.d) cs_check_status(L, where, CS_EDOMAIN);
     const double *rates = lua_isnumber(L, 7) ? NULL : cs_check_shape(L, 7, where, "rates", count, 1)->data;
-    cs_status status =
-        cs_descend(cs_scratch(), &network, &source, &descent, count, rates, lua_tonumber(L, 7), lua_tonumber(L, 8));
+    cs_status status = cs_descend(cs_scratch(), &network, &source, &descent, count, rates, lua_tonumber(L, 7),
+                                  lua_tonumber(L, 8));
     lua_pushinteger(L, descent.step);
     if (status == CS_EDIVERGED) return 1;
     cs_check_status(L, where, status);
@@ -93,7 +93,8 @@ static int training_minimize(lua_State *L) {
     cs_samples samples;
     cs_landscape landscape = push_landscape(L, &network, &samples);
     cs_callback callback = cs_push_callback(L, 5);
-    cs_minimize_options options = {cs_size_field(L, 4, "iterations", 1), cs_number_field(L, 4, "tolerance", 0),
+    cs_minimize_options options = {cs_size_field(L, 4, "iterations", 1),
+                                   cs_number_field(L, 4, "tolerance", 0),
                                    cs_number_field(L, 4, "first_step", 1), &callback, observe};
     cs_status status = cs_landscape_minimize(cs_push_arena(L), &landscape, &options);
     cs_check_callback(&callback);
@@ -112,13 +113,15 @@ static int training_newton(lua_State *L) {
     return 0;
 }
 
-/* spectrum(model, weights, samples, count, progress) returns {index, nullity, eigenvalues} and the vectors. */
+/* spectrum(model, weights, samples, count, progress) returns {index, nullity, eigenvalues} and the vectors.
+ */
 static int training_spectrum(lua_State *L) {
     lua_settop(L, 5);
     cs_lua_progress progress;
     cs_push_progress(L, 5, &progress);
-    cs_spectrum_options options = {
-        .wanted = cs_check_size(L, 4, "stability", "count"), .want_vectors = true, .progress = &progress.progress};
+    cs_spectrum_options options = {.wanted = cs_check_size(L, 4, "stability", "count"),
+                                   .want_vectors = true,
+                                   .progress = &progress.progress};
     cs_network network;
     cs_samples samples;
     cs_landscape landscape = push_landscape(L, &network, &samples);
@@ -133,7 +136,8 @@ static int training_spectrum(lua_State *L) {
     cs_set_integer(L, "index", spectrum.index);
     lua_createtable(L, spectrum.count, 0);
     for (int k = 0; k < spectrum.count; k++) {
-        cs_push_copy(L, (int)cs_layer_size(&network), network.layers, spectrum.vectors + k * cs_network_size(&network));
+        cs_push_copy(L, (int)cs_layer_size(&network), network.layers,
+                     spectrum.vectors + k * cs_network_size(&network));
         lua_rawseti(L, -2, k + 1);
     }
     return 2;

@@ -38,12 +38,14 @@ cs_status cs_landscape_minimize(cs_arena *arena, const cs_landscape *landscape,
                                 const cs_minimize_options *options) {
     CS_ARENA_SCOPE(arena);
     size_t size = cs_network_size(landscape->network);
-    scaled_cost cost = {arena, landscape, options, options->first_step / sqrt(cs_layer_step(landscape->network))};
+    scaled_cost cost = {arena, landscape, options,
+                        options->first_step / sqrt(cs_layer_step(landscape->network))};
     double *x = cs_arena_doubles(arena, size);
     if (!x) return CS_ENOMEM;
     cs_combine(size, 1 / cost.unit, landscape->weights, 0, landscape->weights, x);
     cs_objective objective = {(int)size, &cost, evaluate_scaled, observe_scaled};
-    cs_lbfgs_options limits = {options->max_iterations, LBFGS_MEMORY, options->tolerance * options->first_step};
+    cs_lbfgs_options limits = {options->max_iterations, LBFGS_MEMORY,
+                               options->tolerance * options->first_step};
     cs_lbfgs_result result;
     cs_status status = cs_lbfgs(&objective, &limits, x, &result);
     cs_combine(size, cost.unit, x, 0, x, landscape->weights);
@@ -64,7 +66,7 @@ static cs_status largest_curvature(cs_arena *arena, cs_landscape *landscape, dou
     cs_random random = cs_random_new(0, 0);
     cs_random_normal(&random, size, image);
     *largest = cs_norm(size, image);
-    for (int i = 0; i < POWER_ITERATIONS && *largest > 0; i++) {
+    for (int i = 0; i<POWER_ITERATIONS && * largest> 0; i++) {
         cs_combine(size, 1 / *largest, image, 0, image, v);
         CS_TRY(apply_hessian(landscape, arena, v, image));
         *largest = cs_norm(size, image);
@@ -109,8 +111,14 @@ cs_status cs_landscape_newton(cs_arena *arena, const cs_landscape *landscape, in
     if (arena->exhausted) return CS_ENOMEM;
     cs_copy(size, landscape->weights, context.latest.weights);
     CS_TRY(largest_curvature(arena, &context.latest, &context.curvature));
-    cs_system system = {(int)size, &context, evaluate_gradient, NULL, apply_hessian, keep_preconditioner, precondition};
-    cs_newton_options options = {max_iterations, sqrt(network->layers) / network->T, 1e-3, 0};
+    cs_system system = {.size = (int)size,
+                        .context = &context,
+                        .evaluate = evaluate_gradient,
+                        .apply = apply_hessian,
+                        .build_preconditioner = keep_preconditioner,
+                        .precondition = precondition};
+    cs_newton_options options = {.max_iterations = max_iterations,
+                                 .longest_step = sqrt(network->layers) / network->T};
     cs_newton_result result;
     return cs_newton(arena, &system, &options, landscape->weights, &result);
 }

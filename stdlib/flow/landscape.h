@@ -1,5 +1,5 @@
-/* The cost of a network on fixed samples, as a function of its weights: its minima, its critical points and its
- * curvature. Norms and eigenvalues are those of L² on [0, T]. */
+/* The cost of a network on fixed samples, as a function of its weights: its minima, its critical points and
+ * its curvature. Norms and eigenvalues are those of L² on [0, T]. */
 #pragma once
 
 #include "flow/network.h"
@@ -24,8 +24,8 @@ typedef struct {
 cs_status cs_landscape_minimize(cs_arena *arena, const cs_landscape *landscape,
                                 const cs_minimize_options *options);
 
-/* Newton's method on the gradient, which converges to saddles too. After CS_ENOCONVERGE the weights are the last
- * iterate. */
+/* Newton's method on the gradient, which converges to saddles too. After CS_ENOCONVERGE the weights are the
+ * last iterate. */
 cs_status cs_landscape_newton(cs_arena *arena, const cs_landscape *landscape, int max_iterations);
 
 /* The low end of the Hessian's spectrum, as cs_lowest_spectrum gives it, with a tolerance and a threshold for

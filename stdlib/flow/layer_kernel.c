@@ -19,8 +19,8 @@ __attribute__((const)) double log1p(double);
 enum { RUN = 16 * CS_LANES };
 
 /* `count` is a multiple of CS_LANES. A call saves every vector register, so each has a loop to itself. */
-static void activate_vectors(cs_activation activation, size_t count, double *restrict x, double *restrict slope,
-                             double *restrict curvature) {
+static void activate_vectors(cs_activation activation, size_t count, double *restrict x,
+                             double *restrict slope, double *restrict curvature) {
     if (activation == CS_TANH) {
         EACH x[i] = tanh(x[i]);
         EACH slope[i] = 1 - x[i] * x[i];
@@ -60,9 +60,7 @@ static void activate(cs_activation activation, size_t count, double *x, double *
     }
 }
 
-static void multiply(size_t count, const double *factors, double *x) {
-    EACH x[i] *= factors[i];
-}
+static void multiply(size_t count, const double *factors, double *x) { EACH x[i] *= factors[i]; }
 
 static void transpose(int d, double scale, const double *a, double *out) {
     if (d >= CS_LANES)

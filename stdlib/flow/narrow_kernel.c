@@ -1,5 +1,6 @@
 /* Single-sample SGD at widths up to CS_WIDEST_NARROW. The layers are cut into one run for each vector lane.
- * The runs' products are formed side by side, so the sample waits on CS_LANES matrices and not on every layer. */
+ * The runs' products are formed side by side, so the sample waits on CS_LANES matrices and not on every
+ * layer. */
 #include "flow/single.h"
 #include "flow/vector.h"
 
@@ -8,7 +9,9 @@ enum { WIDEST = CS_WIDEST_NARROW };
 /* Of a sample's gradient, at worst. It keeps the layers' own maps at rounding level. */
 static const double tolerance = 2e-13;
 
-#define EACH(i) CS_UNROLL for (int i = 0; (i) < d; (i)++)
+#define EACH(i)                                                                                              \
+    CS_UNROLL                                                                                                \
+    for (int i = 0; (i) < d; (i)++)
 #define EACH_ENTRY(i) _Pragma("GCC unroll 16") for (int i = 0; (i) < d * d; (i)++)
 
 /* The layers at one depth of every run. Lanes past the last layer hold zero weights, and stay so. */
@@ -108,7 +111,8 @@ CS_INLINE double largest_squares(int d, int depth, const slice *slices) {
     for (int p = 0; p < depth; p++) {
         cs_vec squares = {0};
         EACH_ENTRY(i) squares += slices[p].A[i] * slices[p].A[i];
-        _Pragma("omp simd") for (int i = 0; i < CS_LANES; i++) lanes[i] = squares[i] > lanes[i] ? squares[i] : lanes[i];
+        _Pragma("omp simd") for (int i = 0; i < CS_LANES; i++) lanes[i] =
+            squares[i] > lanes[i] ? squares[i] : lanes[i];
     }
     for (int i = 0; i < CS_LANES; i++) largest = lanes[i] > largest ? lanes[i] : largest;
     return largest;
@@ -138,7 +142,8 @@ static cs_status descend(cs_arena *arena, cs_single_run *run) {
         for (int lane = 0; lane < CS_LANES; lane++) {
             int k = lane * depth + p;
             slices[p].live[lane] = k < layers;
-            for (size_t i = 0; i < size; i++) slices[p].A[i][lane] = k < layers ? run->weights[k * size + i] : 0;
+            for (size_t i = 0; i < size; i++)
+                slices[p].A[i][lane] = k < layers ? run->weights[k * size + i] : 0;
         }
     switch (d) {
     case 1: take_steps(1, depth, slices, run); break;

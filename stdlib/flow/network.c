@@ -11,8 +11,8 @@ static bool prefers_transition(const cs_network *network, const double *weights,
     if (!cs_is_linear(network)) return false;
     if ((network->scheme == CS_EULER ? 1.0 : 2.0) * count >= network->d) return true;
     /* A series needs more terms as the weights grow, and squaring hardly does. */
-    return network->scheme == CS_EXACT && cs_layer_step(network) * cs_norm(cs_network_size(network), weights) >
-                                              4 * sqrt(network->layers);
+    return network->scheme == CS_EXACT &&
+           cs_layer_step(network) * cs_norm(cs_network_size(network), weights) > 4 * sqrt(network->layers);
 }
 
 cs_status cs_network_pass(cs_arena *arena, const cs_network *network, const double *weights,

@@ -1,6 +1,6 @@
 /* A network dX/dt = σ(A_t X + b_t) whose layers hold the weights constant on steps of h = T / layers.
- * Weights are stored layer by layer: A (d × d), and then b if there is a bias. A gradient is the exact adjoint
- * of the scheme divided by h, which is the L² gradient. */
+ * Weights are stored layer by layer: A (d × d), and then b if there is a bias. A gradient is the exact
+ * adjoint of the scheme divided by h, which is the L² gradient. */
 #pragma once
 
 #include <stdbool.h>
@@ -46,8 +46,8 @@ static inline bool cs_is_linear(const cs_network *network) {
     return network->activation == CS_LINEAR && !network->bias;
 }
 
-/* Where a backward pass leaves the pull E[Y Xᵀ] of the data: out = keep · out + gain · pull. With keep = 0, out
- * is not read. It may be the weights themselves, which makes one step of gradient descent. */
+/* Where a backward pass leaves the pull E[Y Xᵀ] of the data: out = keep · out + gain · pull. With keep = 0,
+ * out is not read. It may be the weights themselves, which makes one step of gradient descent. */
 typedef struct {
     double keep, gain;
     double *out;

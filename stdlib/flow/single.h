@@ -17,8 +17,8 @@ typedef struct {
     double cost_sum; /* of their samples */
 } cs_single_run;
 
-/* Takes steps from run->done on. It stops early, and leaves that step to the general code, at a cost above the
- * ceiling or at weights too large for a series. */
+/* Takes steps from run->done on. It stops early, and leaves that step to the general code, at a cost above
+ * the ceiling or at weights too large for a series. */
 typedef struct {
     cs_status (*descend)(cs_arena *arena, cs_single_run *run);
 } cs_single_kernels;

@@ -2,7 +2,8 @@
 
 #include "linalg/dense.h"
 
-static cs_status draw_normal(cs_arena *arena, const cs_source *source, int d, int count, double *X, double *Z) {
+static cs_status draw_normal(cs_arena *arena, const cs_source *source, int d, int count, double *X,
+                             double *Z) {
     CS_ARENA_SCOPE(arena);
     bool noisy = source->noise > 0;
     if (!noisy && !source->factor) {
@@ -41,7 +42,8 @@ cs_status cs_source_draw(cs_arena *arena, cs_source *source, int d, int count, c
     if (arena->exhausted) return CS_ENOMEM;
     *drawn = (cs_samples){count, X, Z, 0};
     for (int first = 0; source->kind == CS_NORMAL && first < count; first += CS_SAMPLES_IN_GROUP)
-        CS_TRY(draw_normal(arena, source, d, cs_group_size(first, count), X + (size_t)first * d, Z + (size_t)first * d));
+        CS_TRY(draw_normal(arena, source, d, cs_group_size(first, count), X + (size_t)first * d,
+                           Z + (size_t)first * d));
     for (size_t j = 0; source->kind == CS_RESAMPLE && j < (size_t)count; j++) {
         size_t chosen = cs_random_below(source->random, all->count);
         cs_copy(d, all->X + chosen * d, X + j * d);

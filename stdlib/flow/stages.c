@@ -33,7 +33,7 @@ typedef struct {
     int most_columns, columns;
     size_t block;
     track value, tangent;
-    double *ones; /* one for each column */
+    double *ones;           /* one for each column */
     double *slopes, *bends; /* for every stage: σ′, and σ″ times the tangent of its argument */
 } tape;
 
@@ -90,7 +90,8 @@ static cs_status open_tape(cs_arena *arena, int count, tape *pass) {
 }
 
 /* out = A u + b */
-static void affine(const cs_network *network, const double *layer, int columns, const double *u, double *out) {
+static void affine(const cs_network *network, const double *layer, int columns, const double *u,
+                   double *out) {
     int d = network->d;
     if (network->bias) {
         size_t filled = d, entries = (size_t)d * columns;
@@ -152,7 +153,8 @@ static cs_status forward(tape *pass, const cs_samples *samples, size_t first) {
         for (int step = 0; step < pass->plans[k].repeats; step++)
             for (int j = 0; j < pass->plans[k].stages; j++, at += block) stage_forward(pass, k, j, at);
     }
-    if (samples->Z) cs_combine(block, 1, samples->Z + first * d, -1, pass->value.inputs + at, pass->value.costate);
+    if (samples->Z)
+        cs_combine(block, 1, samples->Z + first * d, -1, pass->value.inputs + at, pass->value.costate);
     if (pass->direction)
         cs_combine(block, -1, pass->tangent.inputs + at, 0, pass->tangent.inputs + at, pass->tangent.costate);
     return CS_OK;
@@ -174,7 +176,8 @@ static void collect_costate(const tape *pass, const layer_plan *plan, int j, con
 static void add_outer(const tape *pass, const double *rate, const double *u, double *layer) {
     int d = pass->network->d;
     cs_gemm(CS_NT, d, d, pass->columns, 1, rate, u, 1, layer);
-    if (pass->network->bias) cs_gemm(CS_NN, d, 1, pass->columns, 1, rate, pass->ones, 1, layer + (size_t)d * d);
+    if (pass->network->bias)
+        cs_gemm(CS_NN, d, 1, pass->columns, 1, rate, pass->ones, 1, layer + (size_t)d * d);
 }
 
 static void stage_backward(const tape *pass, int k, int j, size_t at, double *total) {
@@ -192,7 +195,8 @@ static void stage_backward(const tape *pass, int k, int j, size_t at, double *to
     if (pass->slopes) multiply_entries(pass->block, pass->slopes + at, value->rate);
     cs_gemm(CS_TN, d, columns, d, 1, pass->weights + offset, value->rate, 0, value->stage_costate);
     collect_costate(pass, plan, j, value);
-    if (total) add_outer(pass, pass->direction ? tangent->rate : value->rate, value->inputs + at, total + offset);
+    if (total)
+        add_outer(pass, pass->direction ? tangent->rate : value->rate, value->inputs + at, total + offset);
     if (!pass->direction) return;
     cs_gemm(CS_NT, d, d, columns, 1, value->rate, tangent->inputs + at, 1, total + offset);
     cs_gemm(CS_TN, d, columns, d, 1, pass->weights + offset, tangent->rate, 0, tangent->stage_costate);
@@ -203,7 +207,8 @@ static void stage_backward(const tape *pass, int k, int j, size_t at, double *to
 /* Goes back through layer k, whose stages end at `at`, and returns where they start. */
 static size_t layer_backward(const tape *pass, int k, size_t at, double *total) {
     for (int step = 0; step < pass->plans[k].repeats; step++)
-        for (int j = pass->plans[k].stages - 1; j >= 0; j--) stage_backward(pass, k, j, at -= pass->block, total);
+        for (int j = pass->plans[k].stages - 1; j >= 0; j--)
+            stage_backward(pass, k, j, at -= pass->block, total);
     return at;
 }
 

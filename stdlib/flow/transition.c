@@ -36,7 +36,8 @@ static cs_status prepare(cs_arena *arena, const cs_network *network, const doubl
         cs_combine(size, cs_reciprocal[RK4_DEGREE], layer->base, 0, layer->base, factor);
         for (int j = RK4_DEGREE - 1; j > 0; j--, factor += size) {
             cs_add_identity(d, 1, factor);
-            cs_gemm(CS_NN, d, d, d, cs_reciprocal[j], layer->base, factor, 0, j > 1 ? factor + size : layer->map);
+            cs_gemm(CS_NN, d, d, d, cs_reciprocal[j], layer->base, factor, 0,
+                    j > 1 ? factor + size : layer->map);
         }
     }
     cs_add_identity(d, 1, layer->map);
@@ -83,8 +84,8 @@ static cs_status pull_back(cs_arena *arena, const cs_network *network, const lay
     return CS_OK;
 }
 
-/* Returns the data's cost, and writes Y = E[(Z − ΦX) Xᵀ] unless that is NULL. Taking the error first, and not the
- * moments, leaves nothing to cancel. */
+/* Returns the data's cost, and writes Y = E[(Z − ΦX) Xᵀ] unless that is NULL. Taking the error first, and not
+ * the moments, leaves nothing to cancel. */
 static double compare(int d, const double *transition, const cs_samples *samples, double *error, double *Y) {
     double squares = 0;
     for (int first = 0, count; first < samples->count; first += count) {
@@ -107,7 +108,8 @@ cs_status cs_transition_pass(cs_arena *arena, const cs_network *network, const d
     /* Without a backward pass, two states take turns. */
     size_t kept = pull ? (size_t)network->layers + 1 : 2;
     double *states = cs_arena_doubles(arena, kept * size), *state = states;
-    double *error = cs_arena_doubles(arena, (size_t)d * CS_SAMPLES_IN_GROUP), *Y = cs_arena_doubles(arena, 4 * size);
+    double *error = cs_arena_doubles(arena, (size_t)d * CS_SAMPLES_IN_GROUP),
+           *Y = cs_arena_doubles(arena, 4 * size);
     if (arena->exhausted) return CS_ENOMEM;
 
     cs_identity(d, state);

@@ -22,7 +22,8 @@
 
 /* Lane i gets lane i + r, wrapped. The instruction needs r as a literal. */
 CS_INLINE cs_vec cs_rotate(cs_vec x, int r) {
-#define CASE(turn) case turn: return CS_ROTATED(x, turn);
+#define CASE(turn)                                                                                           \
+    case turn: return CS_ROTATED(x, turn);
     switch (r) {
         CS_TINY_SIZES(CASE)
     default: return x;

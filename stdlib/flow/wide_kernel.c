@@ -1,14 +1,16 @@
 /* Single-sample SGD at widths up to CS_WIDEST_SINGLE, padded with zeros to n whole vectors. With B = hA, a
  * layer acts on the sample as Σ B^j x / j!, and its pull is Σ (Bᵀ)^i y (B^j x)ᵀ / (i + j + 1)!.
- * B is stored in squares of CS_LANES, each by its wrapped diagonals: lane i of diagonal r is entry (i, i + r).
- * Products with B and with Bᵀ then need only rotations, and never leave the registers. */
+ * B is stored in squares of CS_LANES, each by its wrapped diagonals: lane i of diagonal r is entry (i, i +
+ * r). Products with B and with Bᵀ then need only rotations, and never leave the registers. */
 #include "flow/single.h"
 #include "flow/vector.h"
 #include "linalg/dense.h"
 
 enum { MOST_VECTORS = CS_WIDEST_SINGLE / CS_LANES, MOST_TERMS = CS_HIGHEST_DEGREE + 1 };
 
-#define EACH_DIAGONAL(r) CS_UNROLL for (int r = 0; (r) < CS_LANES; (r)++)
+#define EACH_DIAGONAL(r)                                                                                     \
+    CS_UNROLL                                                                                                \
+    for (int r = 0; (r) < CS_LANES; (r)++)
 #define EACH_VECTOR(v) _Pragma("GCC unroll 2") for (int v = 0; (v) < n; (v)++)
 #define UNROLL_DEGREE _Pragma("GCC unroll 10")
 
@@ -18,11 +20,31 @@ typedef struct {
     double largest;      /* |B|² of any layer */
 } workspace;
 
-/* Of a sample's gradient, if the Frobenius norm of B were all in one direction. At these widths it is spread out,
- * and the error is about a thousandth of this. */
+/* Of a sample's gradient, if the Frobenius norm of B were all in one direction. At these widths it is spread
+ * out, and the error is about a thousandth of this. */
 static const double tolerance = 1e-9;
 
-static const double inverse_factorial[MOST_TERMS] = {1, 1, 1 / 2.0, 1 / 6.0, 1 / 24.0, 1 / 120.0, 1 / 720.0, 1 / 5040.0, 1 / 40320.0, 1 / 362880.0, 1 / 3628800.0, 1 / 39916800.0, 1 / 479001600.0, 1 / 6227020800.0, 1 / 87178291200.0, 1 / 1307674368000.0, 1 / 20922789888000.0, 1 / 355687428096000.0, 1 / 6402373705728000.0, 1 / 121645100408832000.0, 1 / 2432902008176640000.0};
+static const double inverse_factorial[MOST_TERMS] = {1,
+                                                     1,
+                                                     1 / 2.0,
+                                                     1 / 6.0,
+                                                     1 / 24.0,
+                                                     1 / 120.0,
+                                                     1 / 720.0,
+                                                     1 / 5040.0,
+                                                     1 / 40320.0,
+                                                     1 / 362880.0,
+                                                     1 / 3628800.0,
+                                                     1 / 39916800.0,
+                                                     1 / 479001600.0,
+                                                     1 / 6227020800.0,
+                                                     1 / 87178291200.0,
+                                                     1 / 1307674368000.0,
+                                                     1 / 20922789888000.0,
+                                                     1 / 355687428096000.0,
+                                                     1 / 6402373705728000.0,
+                                                     1 / 121645100408832000.0,
+                                                     1 / 2432902008176640000.0};
 
 CS_INLINE int square_at(int n, int row, int column) { return (row + column * n) * CS_LANES; }
 
@@ -59,14 +81,15 @@ CS_INLINE void apply_transposed(int n, bool plus_y, const cs_vec *B, const cs_ve
         cs_vec sum[CS_LANES];
         EACH_DIAGONAL(r) sum[r] = B[square_at(n, 0, column) + r] * y[0];
         if (plus_y) sum[0] += y[column];
-        for (int row = 1; row < n; row++) EACH_DIAGONAL(r) sum[r] += B[square_at(n, row, column) + r] * y[row];
+        for (int row = 1; row < n; row++)
+            EACH_DIAGONAL(r) sum[r] += B[square_at(n, row, column) + r] * y[row];
         EACH_DIAGONAL(r) sum[r] = cs_rotate(sum[r], (CS_LANES - r) % CS_LANES);
         out[column] = add_up(CS_LANES, sum);
     }
 }
 
-/* Sets powers_j = B^j x for j < degree, and then x = Σ B^j x / j!; or the same with Bᵀ. With B², the odd and the
- * even powers make two chains of half the length. */
+/* Sets powers_j = B^j x for j < degree, and then x = Σ B^j x / j!; or the same with Bᵀ. With B², the odd and
+ * the even powers make two chains of half the length. */
 CS_INLINE void series(int n, int degree, bool transposed, const cs_vec *B, const cs_vec *square, cs_vec *x,
                       cs_vec *powers) {
     EACH_VECTOR(v) powers[v] = x[v];
@@ -84,8 +107,8 @@ CS_INLINE void series(int n, int degree, bool transposed, const cs_vec *B, const
 }
 
 /* Returns |B|² of the new weights, lane by lane. */
-CS_INLINE cs_vec update(int n, int degree, double keep, double gain, const cs_vec *powers, const cs_vec *costates,
-                        cs_vec *B) {
+CS_INLINE cs_vec update(int n, int degree, double keep, double gain, const cs_vec *powers,
+                        const cs_vec *costates, cs_vec *B) {
     cs_vec squares = {0}, mixtures[MOST_TERMS];
     EACH_VECTOR(column) {
         UNROLL_DEGREE
@@ -115,7 +138,8 @@ CS_INLINE void form_square(const cs_vec *B, cs_vec *square) {
     EACH_DIAGONAL(r) diagonal[r] = B[r];
     EACH_DIAGONAL(r) {
         cs_vec sum = diagonal[0] * diagonal[r];
-        EACH_DIAGONAL(s) if (s > 0) sum += diagonal[s] * cs_rotate(diagonal[(r + CS_LANES - s) % CS_LANES], s);
+        EACH_DIAGONAL(s)
+        if (s > 0) sum += diagonal[s] * cs_rotate(diagonal[(r + CS_LANES - s) % CS_LANES], s);
         square[r] = sum;
     }
 }
@@ -123,7 +147,8 @@ CS_INLINE void form_square(const cs_vec *B, cs_vec *square) {
 CS_INLINE void load_sample(int n, int d, const double *sample, cs_vec *out) {
     EACH_VECTOR(v) {
         double rest[CS_LANES] = {0};
-        for (int i = 0; (v + 1) * CS_LANES > d && v * CS_LANES + i < d; i++) rest[i] = sample[v * CS_LANES + i];
+        for (int i = 0; (v + 1) * CS_LANES > d && v * CS_LANES + i < d; i++)
+            rest[i] = sample[v * CS_LANES + i];
         out[v] = CS_AT((v + 1) * CS_LANES > d ? rest : sample + v * CS_LANES);
     }
 }
@@ -168,10 +193,10 @@ CS_INLINE bool step(int n, int degree, bool measured, cs_vec *room, workspace *s
 
 static bool step_any_size(int n, int degree, workspace *work, cs_single_run *run) {
     /* Each case has a room of its own, which constant sizes turn into registers. */
-#define STEP(vectors, terms, most_vectors, most_terms) \
-    do { \
-        cs_vec room[(most_vectors) * ((most_terms) + 3)]; \
-        return step(vectors, terms, (most_terms) > 1, room, work, run); \
+#define STEP(vectors, terms, most_vectors, most_terms)                                                       \
+    do {                                                                                                     \
+        cs_vec room[(most_vectors) * ((most_terms) + 3)];                                                    \
+        return step(vectors, terms, (most_terms) > 1, room, work, run);                                      \
     } while (0)
     bool euler = run->network->scheme == CS_EULER;
     if (euler && n == 1) STEP(1, 1, 1, 1);

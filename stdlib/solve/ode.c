@@ -72,12 +72,14 @@ static cs_status extrapolate(const workspace *work, double t, double end, const 
     }
 }
 
-cs_status cs_integrate(cs_arena *arena, const cs_ode *ode, double tolerance, double *t, double end, double *y) {
+cs_status cs_integrate(cs_arena *arena, const cs_ode *ode, double tolerance, double *t, double end,
+                       double *y) {
     CS_ARENA_SCOPE(arena);
     size_t size = ode->size;
     double *room = cs_arena_doubles(arena, (5 + LEVELS) * size);
     if (!room) return CS_ENOMEM;
-    workspace work = {ode, room, room + size, room + 2 * size, room + 3 * size, room + 4 * size, room + 5 * size};
+    workspace work = {
+        ode, room, room + size, room + 2 * size, room + 3 * size, room + 4 * size, room + 5 * size};
     double step = end - *t, shortest = 4 * DBL_EPSILON * fmax(fabs(*t), fabs(end));
     for (int attempts = 0; *t < end; attempts++) {
         if (attempts == MOST_STEPS) return CS_ENOCONVERGE;

@@ -12,6 +12,7 @@ typedef struct {
     cs_status (*slope)(void *context, double t, const double *y, double *out);
 } cs_ode;
 
-/* Carries y from *t to end >= *t, with a relative error of about `tolerance` in each step. f is only evaluated
- * between the two, and may jump. After CS_EOVERFLOW or CS_ENOCONVERGE, *t says how far it got. */
-cs_status cs_integrate(cs_arena *arena, const cs_ode *ode, double tolerance, double *t, double end, double *y);
+/* Carries y from *t to end >= *t, with a relative error of about `tolerance` in each step. f is only
+ * evaluated between the two, and may jump. After CS_EOVERFLOW or CS_ENOCONVERGE, *t says how far it got. */
+cs_status cs_integrate(cs_arena *arena, const cs_ode *ode, double tolerance, double *t, double end,
+                       double *y);

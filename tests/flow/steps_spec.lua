@@ -45,17 +45,23 @@ describe("a step of training", function()
         it("is the poster's rule at every width, depth and batch: " .. scheme, function()
             for _, shape in ipairs {
                 { 1, 1, 1 }, { 1, 9, 1 }, { 2, 32, 1 }, { 2, 2, 1, 4 }, { 3, 13, 1 }, { 4, 7, 1 }, { 5, 3, 1 },
-                { 8, 12, 1 }, { 8, 6, 1 }, { 8, 4, 1, 1e-5 }, { 8, 2, 1, 6 }, { 9, 5, 1 }, { 16, 2, 1 }, { 21, 3, 1 },
+                { 8, 12, 1 }, { 8, 6, 1 }, { 7, 3, 1, 2 },
+                { 8, 4, 1, 1e-5 }, { 8, 2, 1, 6 }, { 9, 5, 1 }, { 16, 2, 1 }, { 21, 3, 1 },
                 { 65, 2, 1 }, { 2, 5, 7 }, { 9, 3, 2 }, { 9, 2, 2, 14 }, { 16, 4, 32 }, { 19, 2, 20 },
             } do
                 local run, net, layers, batches = three_steps(shape[1], shape[2], shape[4] or 1,
                     { scheme = scheme, batch = shape[3] })
+                local largest = 0
                 for step = 1, 3 do
                     for k, g in ipairs(gradient(net, scheme, layers, table.unpack(batches[step]))) do
-                        layers[k] = layers[k] - 1e-3 * step * g
+                        layers[k], largest = layers[k] - 1e-3 * step * g, math.max(largest, g:norm())
                     end
                 end
-                for k, A in ipairs(layers) do support.close(A, run.weights[k], 1e-13) end
+                -- These steps promise each gradient to 1e-9, and the rates add up to 0.006.
+                local short_series = scheme == "exact" and shape[3] == 1 and shape[1] > 4 and shape[1] <= 64
+                for k, A in ipairs(layers) do
+                    support.near(A, run.weights[k], 1e-13 * A:norm() + (short_series and 6e-12 * largest or 0))
+                end
             end
         end)
     end

@@ -164,6 +164,9 @@ describe("a trained network", function()
         local p, distance = critical.nearest(net, run)
         support.close(saddle.C, p.C, 1e-10)
         assert.is_true(distance < 3e-3)
+        local atlas = critical.atlas(net, { max_cost = 12 })
+        local number = select(3, critical.nearest(net, run, { atlas = atlas }))
+        support.close(saddle.cost, atlas.points[number].cost, 1e-10)
     end)
 
     for _, activation in ipairs { "tanh", "softplus", "relu" } do
@@ -171,7 +174,8 @@ describe("a trained network", function()
             local function bend(X) return X + matrix { { 0, 0 }, { 1, 0 } } * X:abs() end
             local X, unseen = random.new(1):normal(2, 60), random.new(2):normal(2, 20) / 2
             local net = flow.problem { X = X, Z = bend(X), lambda = 1e-3, T = 2 }
-            local run = flow.train(net, { activation = activation, bias = true, layers = 4, batch = 8, steps = 3000 })
+            local run = flow.train(net,
+                { activation = activation, bias = true, layers = 4, batch = 8, steps = 3000, spread = 2 })
             local polished = run:polish()
             local affine = flow.train(net, { bias = true, layers = 4, batch = "full" })
             assert.is_true(polished.cost <= run.cost and polished.cost < affine.cost / 2)

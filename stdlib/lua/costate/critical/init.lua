@@ -8,4 +8,5 @@ return class.module("critical", {
     trace = require("costate.critical.trace").trace,
     atlas = require("costate.critical.atlas").atlas,
     diagram = require("costate.critical.diagram").diagram,
+    nearest = require("costate.critical.nearest").nearest,
 })

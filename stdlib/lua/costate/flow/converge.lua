@@ -11,6 +11,9 @@ local converge = {}
 local MOST_ITERATIONS, NEWTON_ITERATIONS, MOST_ROUNDS = 100000, 50, 5
 -- In units of 1/√T, the norm of weights that change the state by its own size. A short step stays in the basin.
 local FIRST_STEP = 0.01
+-- A relu network's minimum usually lies on a kink, where the gradient does not vanish. Its run ends when this many
+-- steps lower the cost by less than this share.
+local KINK_STEPS, KINK_GAIN = 200, 1e-5
 
 ---@param job costate.Job
 ---@return number
@@ -34,7 +37,8 @@ function converge.minimize(job, to_rounding)
     local of, options = job.model, job.options
     local steps, tolerance = options.steps or MOST_ITERATIONS, network.tolerance(job, options.tolerance)
     local log, step, stopped = history.new(nil, 1, options.every), 0, nil
-    log:add(0, whole_cost(job))
+    local smooth, earlier_cost = of.activation ~= "relu", whole_cost(job)
+    log:add(0, earlier_cost)
 
     local function observe(cost)
         step = step + 1
@@ -42,6 +46,8 @@ function converge.minimize(job, to_rounding)
         if job.report then job.report(step, options.steps or 0, cost) end
         if options.callback and step % (options.every or 1) == 0 and options.callback(network.snapshot(job, step)) then
             stopped = "callback"
+        elseif not smooth and step % KINK_STEPS == 0 then
+            stopped, earlier_cost = cost > earlier_cost * (1 - KINK_GAIN) and "kink" or nil, cost
         end
         return stopped
     end
@@ -51,7 +57,7 @@ function converge.minimize(job, to_rounding)
             iterations = math.min(steps - step, 1 << 30), tolerance = tolerance, first_step = FIRST_STEP / of.T ^ 0.5,
         }, observe)
         if stopped then break end
-        local smooth, reached = of.activation ~= "relu", network.gradient_norm(job) <= tolerance
+        local reached = network.gradient_norm(job) <= tolerance
         if smooth and (to_rounding or not reached) and (step < steps or not options.steps) then
             finish_with_newton(job)
             reached = network.gradient_norm(job) <= tolerance
@@ -59,8 +65,7 @@ function converge.minimize(job, to_rounding)
         stopped = reached and "converged" or nil
         if stopped or step >= steps then break end
     end
-    -- A minimum of a relu network usually lies on a kink, where the gradient does not vanish.
-    if not stopped and step < steps and of.activation == "relu" then stopped = "kink" end
+    if not stopped and step < steps and not smooth then stopped = "kink" end
     if not stopped and not options.steps then
         check.fail("%s: did not converge: the gradient is %.2g after %d steps, not %.2g. Try a larger lambda, a larger "
             .. "tolerance, or a number of steps", job.where, network.gradient_norm(job), step, tolerance)

@@ -174,7 +174,7 @@ end
 
 local ENDINGS = {
     steps = "", converged = ", converged", callback = ", stopped by the callback",
-    kink = ", at a kink where no step lowers the cost", stalled = ", where no step lowers the cost",
+    kink = ", at a kink where the cost has stopped falling", stalled = ", where no step lowers the cost",
 }
 
 ---@private

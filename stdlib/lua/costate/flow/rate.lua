@@ -5,7 +5,7 @@ local matrix = require "costate.matrix"
 local rate = {}
 
 -- Shares of the largest step that the estimated curvature allows. A sample's curvature has a heavy tail.
-local SAMPLED_SHARE, FULL_SHARE, ADAM_STEP = 0.5, 1, 0.01
+local SAMPLED_SHARE, FULL_SHARE, ADAM_STEP = 0.25, 1, 0.01
 
 ---@class costate.Schedule
 ---@field from? number the first rate (default: a stable one)
