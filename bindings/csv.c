@@ -1,9 +1,8 @@
 /* The cells of a CSV file, for tables of results. */
-#include <csv.h>
 #include <lauxlib.h>
 
 #include "io/decimal.h"
-#include "io/formula.h"
+#include "io/save.h"
 
 static int cell_from_number(lua_State *L) {
     char text[CS_DECIMAL_SIZE];
@@ -14,16 +13,8 @@ static int cell_from_number(lua_State *L) {
 static int cell_from_text(lua_State *L) {
     cs_bytes text;
     text.data = luaL_checklstring(L, 1, &text.size);
-    lua_settop(L, 1);
-    if (cs_needs_apostrophe(text)) {
-        lua_pushliteral(L, "'");
-        lua_insert(L, 1);
-        lua_concat(L, 2);
-        text.data = lua_tolstring(L, 1, &text.size);
-    }
     luaL_Buffer cell;
-    size_t room = 2 * text.size + 2;
-    luaL_pushresultsize(&cell, csv_write(luaL_buffinitsize(L, &cell, room), room, text.data, text.size));
+    luaL_pushresultsize(&cell, cs_quote_cell(text, luaL_buffinitsize(L, &cell, 2 * text.size + 3)));
     return 1;
 }
 

@@ -94,7 +94,7 @@ static double convert_slowly(const char *text, size_t size) {
     return strtod(copy, NULL);
 }
 
-size_t cs_scan_decimal(const char *text, size_t size, cs_number_form *form, double *value) {
+size_t cs_scan_decimal(const char *text, size_t size, char other_mark, cs_number_form *form, double *value) {
     if (size == 0) return 0;
     const char *end = text + size, *start = text + (*text == '-' || *text == '+');
     uint64_t digits = 0;
@@ -102,15 +102,15 @@ size_t cs_scan_decimal(const char *text, size_t size, cs_number_form *form, doub
     for (; at < end && is_digit(*at); at++) digits = digits * 10 + (*at - '0');
     long before = at - start, after = 0, exponent = 0;
     char mark = 0;
-    if (at < end && (*at == '.' || (*at == ',' && end - at > 1 && is_digit(at[1])))) {
+    if (at < end && (*at == '.' || (*at == other_mark && end - at > 1 && is_digit(at[1])))) {
         mark = *at++;
         after = scan_digits(at, end, &digits) - at;
         at += after;
     }
     const char *last = scan_exponent(at, end, &exponent);
     if (before + after == 0 || last - text > CS_LONGEST_NUMBER) return 0;
-    *form = (cs_number_form){mark, (char)(!mark && last == at),
-                             (char)(after == 3 && before >= 1 && before <= 3 && *start != '0' && last == at)};
+    *form = (cs_number_form){mark, !mark && last == at,
+                             after == 3 && before >= 1 && before <= 3 && *start != '0' && last == at};
     if (!value) return last - text;
 
     long significant = before + after;
