@@ -24,13 +24,6 @@ double cs_schur_imaginary(int n, const double *t, int ldt, int i) {
     return above == below ? above : sqrt(above) * sqrt(below);
 }
 
-void cs_schur_eigenvalues(int n, const double *t, double *real, double *imaginary) {
-    for (int i = 0; i < n; i++) {
-        real[i] = t[(size_t)i * (n + 1)];
-        imaginary[i] = i > 0 && imaginary[i - 1] > 0 ? -imaginary[i - 1] : cs_schur_imaginary(n, t, n, i);
-    }
-}
-
 cs_status cs_schur_reorder(cs_arena *arena, int n, const int *chosen, double *t, double *q) {
     CS_ARENA_SCOPE(arena);
     double *work = cs_arena_doubles(arena, 3 * (size_t)n), unused;

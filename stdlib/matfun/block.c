@@ -5,6 +5,12 @@
 #include "core/cancel.h"
 #include "linalg/spectral.h"
 
+double *cs_take_block(cs_arena *arena, int rows, int cols, const double *a, int lda) {
+    double *copy = cs_arena_doubles(arena, (size_t)rows * cols);
+    if (copy) cs_copy_block(rows, cols, a, lda, copy, rows);
+    return copy;
+}
+
 cs_status cs_rotate_block(cs_arena *arena, int n, double *t, double *q, int start, int size,
                           const double *block, const double *u) {
     CS_ARENA_SCOPE(arena);

@@ -17,11 +17,7 @@ static inline bool cs_block_is_zero(int rows, int cols, const double *a, int lda
 }
 
 /* A contiguous copy in the arena, or NULL. */
-static inline double *cs_take_block(cs_arena *arena, int rows, int cols, const double *a, int lda) {
-    double *copy = cs_arena_doubles(arena, (size_t)rows * cols);
-    if (copy) cs_copy_block(rows, cols, a, lda, copy, rows);
-    return copy;
-}
+double *cs_take_block(cs_arena *arena, int rows, int cols, const double *a, int lda);
 
 /* t and q are n × n, and t is zero left of and below its diagonal block at rows start … start + size − 1.
  * Puts `block` there, and changes the rest of t, and q, to the basis that the orthogonal u gives it. */

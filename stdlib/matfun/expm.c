@@ -74,6 +74,10 @@ static cs_status exponentiate(cs_arena *arena, cs_expm_plan *plan) {
     plan->triangle = cs_find_triangle(n, plan->source);
     plan->shift = choose_shift(n, plan->source);
     plan->halvings = fabs(plan->shift) > 512; /* e^shift alone could overflow */
+    /* Undoing the balance can make the longest path through the matrix its largest term, however small that
+     * is now. Such a term of the derivative has degree 2n − 1, and needs as many steps as a norm of that
+     * size. */
+    if (plan->balance) plan->halvings = ilogb(n) + 3;
     plan->terms = cs_arena_doubles(arena, CS_TAYLOR_TERMS * size);
     if (!plan->terms) return CS_ENOMEM;
 

@@ -104,7 +104,7 @@ CS_INLINE int form_powers(bool fixed, int n, cs_expm_plan *plan) {
     const double *a = plan->base;
     double *a2 = plan->terms + CS_A2 * size, *a3 = plan->terms + CS_A3 * size,
            *a6 = plan->terms + CS_A6 * size;
-    double norm = cs_inline_dot(size, a, a);
+    double norm = plan->balance ? INFINITY : cs_inline_dot(size, a, a); /* see the halvings in expm.c */
     plan->scheme = norm <= degree8_limit ? &degree8 : norm <= degree12_limit ? &degree12 : &degree18;
     multiply(fixed, n, a, a, 0, a2);
     if (plan->scheme == &degree8) return 0;

@@ -46,6 +46,19 @@ describe("expm", function()
         end)
     end
 
+    it("keeps the high powers of a Jordan block that balancing makes small", function()
+        for _, n in ipairs { 5, 12, 24 } do
+            local A, E, value = 1e-3 * matrix.eye(n), matrix.zeros(n, n), math.exp(1e-3)
+            for i = 2, n do A[i - 1][i] = 1e5 end
+            E[n][1] = 1
+            for k = 1, n - 1 do value = value * 1e5 / k end
+            local slope = value / 1e5
+            for k = n, 2 * n - 1 do slope = slope * 1e5 / k end
+            close(value, expm(A)(1, n), 1e-13)
+            close(slope, expm_frechet(A, E)(1, n), 1e-13)
+        end
+    end)
+
     it("has a derivative wherever that is in range, though the value is at either end of it", function()
         local R = matrix { { 0, -1 }, { 1, 0 } }
         for _, case in ipairs { { shift = 709.9, size = 2 ^ -100 }, { shift = -800, size = 2 ^ 400 } } do
