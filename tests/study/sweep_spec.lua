@@ -174,6 +174,23 @@ describe("a sweep under costate run", function()
         work:expect(2, { "run", "s.lua", "--shard", "0/3" }, "from 1 to N")
     end)
 
+    it("shows a terminal the time that is left", function()
+        local work <close> = workspace { ["s.lua"] = [[
+            study.sweep({ n = { 1, 2 } }, function() os.execute("sleep 0.6") end)]] }
+        assert.matches("sweep%-1 %[#+%-+%] 1/2, %d+ s left",
+            work:python(('import pty; pty.spawn([%q, "run", "s.lua"])'):format(support.executable)))
+    end)
+
+    it("returns results of a type that only the workers have made", function()
+        local work <close> = workspace { ["s.lua"] = [[
+            print(study.sweep({ n = 1 }, function() return study.sweep({ k = { 1, 2 } }, type) end)[1].value:mean())
+            local rows = study.sweep({ R = 2 }, function(case)
+                return critical.solve(flow.problem { R = case.R, lambda = 0.1 }):stability()
+            end)
+            print(rows[1].value)]] }
+        for _ = 1, 2 do work:expect(0, { "run", "s.lua" }, "1 row\n", "minimum: index 0") end
+    end)
+
     it("names in its table what no cell can hold", function()
         local work <close> = workspace { ["s.lua"] = [[
             study.sweep({ f = { math.sin } }, function() return { A = matrix.eye(20), v = { 1, true } } end)]] }
