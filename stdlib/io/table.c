@@ -42,6 +42,10 @@ static inline void tally(cs_table *table, cs_column *column, const cs_cell *cell
         column->near_numbers +=
             cs_resembles_number(cell->text) && (!cell->quoted || column != table->columns);
         column->numbered += cs_has_digit(cell->text);
+        unsigned hash = 1;
+        for (size_t i = 0; i < cell->text.size; i++) hash = hash * 131 + (unsigned char)cell->text.data[i];
+        column->repeats |= hash == column->last_text;
+        column->last_text = hash;
         return;
     } else {
         column->missing += cell->kind == CS_MISSING;
@@ -173,6 +177,7 @@ static cs_status read_odd_cell(cs_table *table, int j, double *value) {
             "columns and missing",
             j + 1, CS_EXCERPT(cell->text), is_first ? "row_labels, " : "");
     }
+    if (!cell->form.may_be_group && !table->options->decimal) return CS_OK;
     if (!table->decimal)
         return cs_refuse(
             table->input, line,
@@ -180,8 +185,7 @@ static cs_status read_odd_cell(cs_table *table, int j, double *value) {
             "or decimal = \",\"",
             cell->form.mark, CS_EXCERPT(cell->text), j + 1);
     if (!cell->form.may_be_group)
-        return cs_refuse(table->input, line,
-                         "column %d holds '%.*s', but the decimal mark of this file is '%c'", j + 1,
+        return cs_refuse(table->input, line, "column %d holds '%.*s', but the option decimal is '%c'", j + 1,
                          CS_EXCERPT(cell->text), table->decimal);
     *value = round(1000 * cell->value);
     return CS_OK;

@@ -69,10 +69,12 @@ static cs_status try_delimiter(cs_table *table, cs_place start, char delimiter, 
 
 /* The right delimiter finds values in most lines, and leaves the least text. Spaces also stand inside labels,
  * so they must leave fewer cells of text, not merely shorter ones. */
-static bool is_better(const trial *new, const trial *old) {
-    if (new->rows == 0 || 2 * new->rows < old->rows) return false;
-    if (2 * old->rows < new->rows) return true;
-    return new->delimiter == ' ' ? new->texts < old->texts : new->text_bytes < old->text_bytes;
+static bool is_better(const trial *next, const trial *old) {
+    if (next->rows == 0 || 2 * next->rows < old->rows) return false;
+    if (2 * old->rows < next->rows) return true;
+    if (next->delimiter != ' ') return next->text_bytes < old->text_bytes;
+    if (next->texts == old->texts) return next->rows > old->rows && next->width >= old->width;
+    return next->texts < old->texts && next->rows >= old->rows;
 }
 
 /* Excel takes a first line such as sep=; for the delimiter. */
@@ -125,9 +127,12 @@ static int header_score(const cs_table *table) {
     return 2 * names + (records->used >= table->used_width);
 }
 
+/* Such as (kg), [m] and -. */
 static bool is_bracketed(const cs_records *records) {
+    static const char *const no_unit[] = {"-", NULL};
     for (const cs_cell *cell = records->cells; cell < records->cells + records->used; cell++)
-        if (cell->kind == CS_TEXT && !strchr("([", *cell->text.data)) return false;
+        if (cell->kind == CS_TEXT && !strchr("([", *cell->text.data) && !cs_is_one_of(cell->text, no_unit))
+            return false;
     return true;
 }
 

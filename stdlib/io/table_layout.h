@@ -11,6 +11,8 @@ typedef struct {
     int whole, quoted;          /* of the numbers */
     int near_numbers, numbered; /* of the texts; a numbered one holds a digit */
     int target;                 /* its column in the matrix, or CS_UNUSED */
+    unsigned last_text;         /* a hash */
+    bool repeats;               /* some text is the same as the one above it */
     unsigned char marks;        /* CS_POINT, CS_COMMA and the like */
 } cs_column;
 

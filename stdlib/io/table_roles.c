@@ -108,7 +108,7 @@ cs_status cs_judge_top(cs_table *table) {
     const cs_records *records = &table->records;
     cs_choice header = table->options->header;
     if (header == CS_INFER) header = table->top_is_words ? CS_YES : judge_numbers(table);
-    /* A row of numbers that is one cell short is a header only if they are in quotes. */
+    /* A short row of numbers is refused as a row. */
     if (header == CS_INFER && records->count < table->used_width) header = CS_NO;
     if (header == CS_INFER) {
         cs_census census = cs_count_cells(records->cells, records->count);
@@ -163,7 +163,8 @@ static cs_status choose_labels(cs_table *table, const cs_cell *names) {
                     (names[first].kind == CS_EMPTY || cs_is_one_of(names[first].text, index_names));
     if (options->row_labels == CS_YES || is_index) table->label_column = first;
     for (int j = first; j < table->width && table->label_column == CS_UNUSED; j++)
-        if (holds_words(table, &table->columns[j])) table->label_column = j;
+        if (holds_words(table, &table->columns[j]) && (j == first || !table->columns[j].repeats))
+            table->label_column = j;
     return CS_OK;
 }
 
@@ -201,15 +202,11 @@ static cs_status choose_numbers(cs_table *table, const cs_cell *names) {
 }
 
 static char choose_decimal(const cs_table *table) {
-    double points = 0, commas = 0;
     unsigned marks = 0;
-    for (const cs_column *column = table->columns; column < table->columns + table->width; column++) {
-        if (column->target == CS_UNUSED) continue;
-        marks |= column->marks;
-        points += column->marks & CS_POINT ? column->numbers : 0;
-        commas += column->marks & CS_COMMA ? column->numbers : 0;
-    }
-    if (points + commas > 0) return points >= commas ? '.' : ',';
+    for (const cs_column *column = table->columns; column < table->columns + table->width; column++)
+        if (column->target != CS_UNUSED) marks |= column->marks;
+    if (marks & CS_POINT) return marks & CS_COMMA ? 0 : '.';
+    if (marks & CS_COMMA) return ',';
     return marks & CS_UNSURE_COMMA || table->records.delimiter == ';' ? 0 : '.';
 }
 

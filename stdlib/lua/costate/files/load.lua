@@ -221,7 +221,9 @@ function load.all(path, given)
     local source <close> = open("matrix.load_all", path, options)
     source:list()
     local bytes, most_bytes = 0.0, source.file:limit()
-    for _, variable in ipairs(source:contents()) do bytes = bytes + 8.0 * (variable.rows or 0) * (variable.cols or 0) end
+    for _, variable in ipairs(source:contents()) do
+        bytes = bytes + 8.0 * (variable.rows or 0) * (variable.cols or 0)
+    end
     if bytes > most_bytes then
         source:fail("its matrices take %.3g bytes, past the limit of %.3g; if you trust it, raise max_bytes", bytes,
             most_bytes)
