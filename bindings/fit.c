@@ -63,13 +63,22 @@ static int certified(lua_State *L, int count, const cs_certificate *certificate)
     return count + 1;
 }
 
+/* The shared workspace never shrinks, so one as large as the data is freed on return. Pushes a slot. */
+static cs_arena *push_workspace(lua_State *L, const cs_matrix *data) {
+    enum { LARGEST_SHARED = 1 << 20 };
+    if (cs_matrix_size(data) > LARGEST_SHARED) return cs_push_arena(L);
+    lua_pushnil(L);
+    return cs_scratch();
+}
+
 /* span(X) returns U, s, V and the rank. */
 static int fit_span(lua_State *L) {
     const cs_matrix *X = cs_check_matrix(L, 1, WHERE, "X");
+    cs_arena *arena = push_workspace(L, X);
     int k = X->rows < X->cols ? X->rows : X->cols, rank = 0;
     double *U = cs_push_matrix(L, X->rows, k)->data, *s = cs_push_matrix(L, k, 1)->data;
     double *V = cs_push_matrix(L, X->cols, k)->data;
-    cs_check_status(L, WHERE, cs_fit_span(cs_scratch(), X->rows, X->cols, X->data, U, s, V, &rank));
+    cs_check_status(L, WHERE, cs_fit_span(arena, X->rows, X->cols, X->data, U, s, V, &rank));
     lua_pushinteger(L, rank);
     return 4;
 }
@@ -84,6 +93,16 @@ static int fit_inner(lua_State *L) {
         cs_gram(true, A->cols, A->rows, 1, A->data, out);
     else
         cs_gemm(CS_TN, A->cols, B->cols, A->rows, 1, A->data, B->data, 0, out);
+    return 1;
+}
+
+/* add_product(factor, X, U, A) is factor X + U A, with no other matrix of that size. */
+static int fit_add_product(lua_State *L) {
+    double factor = cs_check_number(L, 1, WHERE, "factor");
+    const cs_matrix *U = cs_check_matrix(L, 3, WHERE, "U"), *A = cs_check_matrix(L, 4, WHERE, "A");
+    luaL_argcheck(L, !lua_isnil(L, 2) && A->rows == U->cols, 4, "sizes differ");
+    cs_gemm(CS_NN, U->rows, A->cols, U->cols, 1, U->data, A->data, factor,
+            push_start(L, 2, U->rows, A->cols));
     return 1;
 }
 
@@ -102,9 +121,10 @@ static int fit_expand(lua_State *L) {
 static int fit_apply_cholesky(lua_State *L) {
     const cs_matrix *U = cs_check_matrix(L, 1, WHERE, "U"), *X = cs_check_matrix(L, 3, WHERE, "X");
     const cs_matrix *core = cs_check_shape(L, 2, WHERE, "core", U->cols, U->cols);
+    cs_arena *arena = push_workspace(L, U);
     double *out = push_start(L, 3, U->rows, X->cols);
     cs_check_status(L, WHERE,
-                    cs_fit_apply_cholesky(cs_scratch(), U->rows, U->cols, U->data, core->data, X->cols, out));
+                    cs_fit_apply_cholesky(arena, U->rows, U->cols, U->data, core->data, X->cols, out));
     return 1;
 }
 
@@ -210,6 +230,7 @@ int luaopen_costate_native_fit(lua_State *L) {
         {"span", fit_span},
         {"misfit", fit_misfit},
         {"inner", fit_inner},
+        {"add_product", fit_add_product},
         {"expand", fit_expand},
         {"apply_cholesky", fit_apply_cholesky},
         {"closed_form", fit_closed_form},

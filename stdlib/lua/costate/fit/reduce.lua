@@ -9,6 +9,8 @@ local inner = native.inner
 
 local reduce = {}
 
+local LARGE = 1e6 -- entries
+
 ---What the native solvers take: a list of {inputs, target}, as in stdlib/fit/loss.h.
 ---@class costate.FitProblem
 ---@field n integer
@@ -69,7 +71,7 @@ local function project_outputs(Y, s, V, response)
     local seen = Y * V
     local target = response and seen or inner(seen)
     if V.cols == V.rows then return target, 0 end
-    local unseen = Y - seen * V.T
+    local unseen = native.add_product(1, Y, seen, -V.T)
     if response then return target, squares(unseen) / 2 end
     return target, squares(inner(seen, unseen)) + squares(inner(unseen.rows < unseen.cols and unseen.T or unseen)) / 2
 end
@@ -117,6 +119,8 @@ function reduce.model(where, pairs, options)
         for k, pair in ipairs(problem) do pair.inputs = inner(problem.basis, scaled[k]) end
     end
     problem.n = problem.basis.cols
+    -- Copies as large as the data would otherwise wait for the collector, beside those that come next.
+    if model.units * problem.n > LARGE then collectgarbage() end
     model.weight, model.penalty_weight = reduce.weights(pairs, options)
     return model
 end
@@ -127,7 +131,7 @@ end
 ---@param most? integer
 ---@return costate.Matrix
 local function extend(basis, A, most)
-    local function outside(B) return B - basis * inner(basis, B) end
+    local function outside(B) return native.add_product(1, B, basis, -inner(basis, B)) end
     if basis.cols == basis.rows or A.cols == 0 then return basis end
     local U, s = native.span(outside(outside(A)))
     local count = math.min(s:gt(1e-13 * A:norm()):count(), basis.rows - basis.cols, most or A.cols)

@@ -77,7 +77,7 @@ local function multiply(self, core, outside, X)
     if not basis then return is_diagonal(self) and X:times(core) or core * X end
     local inside = inner(basis, X)
     if hidden(self) == 0 then return basis * (core * inside) end
-    return basis * (core * inside - outside * inside) + (outside == 1 and X or outside * X)
+    return native.add_product(outside, X, basis, core * inside - outside * inside)
 end
 
 local lazy = {

@@ -45,9 +45,9 @@ end
 ---@return costate.Matrix
 local function outside_coordinates(U, X)
     local head, tail = matrix.range(1, U.cols), matrix.range(U.cols + 1, U.rows)
-    local turned = U * spectral.polar(U:row(head)).T
-    local weights = (turned:row(head) + matrix.eye(U.cols)):solve(inner(turned, X) + X:row(head))
-    return X:row(tail) - turned:row(tail) * weights
+    local turn = spectral.polar(U:row(head))
+    local weights = (U:row(head) * turn.T + matrix.eye(U.cols)):solve(turn * inner(U, X) + X:row(head))
+    return native.add_product(1, X, U, -inner(turn, weights)):row(tail)
 end
 
 ---Λ^½ Qᵀ X for W = Q Λ Qᵀ, largest eigenvalue first.
