@@ -74,7 +74,7 @@ describe("certified fits", function()
     it("give the limit at lambda = 0", function()
         for seed = 1, 12 do
             local X, Y = random_problem(random.new(seed), 0.5)
-            Y = Y:vcat(random.new(seed):normal(30, Y.cols) / 8)
+            Y = matrix.vcat(Y, random.new(seed):normal(30, Y.cols) / 8)
             for _, method in ipairs { "closed_form", "gram", "identity", "centred" } do
                 local center = method == "centred" and X.cols < X.rows or nil
                 local solve = fit[method == "centred" and "identity" or method]
