@@ -31,6 +31,12 @@ describe("flow.train with its defaults", function()
         end
     end)
 
+    it("goes on to the minimum when λ is tiny beside the data", function()
+        local net = shear:with { lambda = 1e-9 }
+        support.close(critical.minimum(net).cost, flow.train(net, { batch = "full" }).cost, 5e-4)
+        support.fails(function() flow.train(shear:with { lambda = "0+" }) end, "is a limit")
+    end)
+
     it("lowers its own rate from a start where that would diverge", function()
         local run = flow.train(shear, { start = 3 * matrix.eye(2), scheme = "euler", steps = 50000 })
         support.close(shear_cost, run.cost, 0.1)
@@ -128,6 +134,7 @@ describe("flow.train", function()
             options.rate = 50
             assert.matches("at step %d+ with rate 50;", support.fails(function() flow.train(shear, options) end))
         end
+        support.fails(function() flow.train(shear, { batch = "full", rate = 0.5, layers = 4 }) end, "with rate 0.5")
     end)
 
     it("refuses options that make no sense", function()

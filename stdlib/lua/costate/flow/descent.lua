@@ -63,13 +63,16 @@ function Descent:measure(step, last)
     end
     self.data_costs, self.steps_summed = 0, 0
     if not (cost and cost <= self.limit) then return nil end
+    if cost < self.least_cost then self.least_cost, self.least_step = cost, step end
     if self.rates.automatic and options.batch == "full" then
         -- A stable plain step never climbs. The others may, but Adam settles only as its rate falls.
         if options.optimizer == "sgd" and cost > self.last_cost + 1e-14 * self.limit then return nil end
-        if cost < self.least_cost then self.least_cost, self.least_step = cost, step end
         if options.optimizer ~= "sgd" and not options.steps and step - self.least_step > PATIENCE then
             self.scale, self.least_cost = self.scale / 2, math.huge
         end
+    elseif not options.steps and step - self.least_step > 100 * PATIENCE and cost > self.least_cost * (1 + 1e-9) then
+        check.fail("%s: did not converge: the cost still swings at step %d with rate %g; use a smaller rate, or leave "
+            .. "it out for a stable one", job.where, step, self.rates.at(step))
     end
     self.last_cost, self.safe_weights = cost, self.rates.automatic and job.packed:copy() or nil
     return cost

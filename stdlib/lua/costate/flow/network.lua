@@ -12,7 +12,8 @@ local text = require "costate.text"
 
 local network = {}
 
-local RELATIVE_TOLERANCE = 1e-9
+-- Of the gradient: in units of the data's pull, of the regularizer's, and the least that rounding allows.
+local OF_DATA, OF_REGULARIZER, FINEST = 1e-9, 1e-5, 1e-13
 
 ---A run in progress.
 ---@class costate.Job
@@ -101,15 +102,18 @@ function network.gradient_norm(job)
     return model.norm(job.model, gradient)
 end
 
----The gradient's norm at convergence. Its unit is the size of the terms of E[Y Xᵀ].
+---The gradient's norm at convergence. Its unit is the size of the terms of E[Y Xᵀ]. A weak regularizer still
+---decides among the weights that fit the data, so by default the gradient must be small beside its pull too.
 ---@param job costate.Job
 ---@param relative? number
 ---@return number
 function network.tolerance(job, relative)
     local count = job.whole.X.cols
     local input, target = job.whole.X:norm() / count ^ 0.5, job.whole.Z:norm() / count ^ 0.5
-    local size = (input + target) * (input + (job.model.bias and 1 or 0))
-    return (relative or RELATIVE_TOLERANCE) * math.sqrt(job.model.T) * size / job.model.d
+    local of = job.model
+    local unit = (input + target) * (input + (of.bias and 1 or 0)) * math.sqrt(of.T) / of.d
+    if relative or of.lambda == 0 then return (relative or OF_DATA) * unit end
+    return math.max(FINEST * unit, math.min(OF_DATA * unit, OF_REGULARIZER * of.lambda / math.sqrt(of.T)))
 end
 
 ---The outputs X_T for new inputs.
@@ -127,7 +131,7 @@ end
 
 ---@class costate.PolishOptions
 ---@field descend? boolean go downhill to a minimum first; without that, Newton's method finds saddles too (default true)
----@field tolerance? number of the gradient's norm, relative to the size of the data (default 1e-9)
+---@field tolerance? number of the gradient's norm, relative to the size of the data (default 1e-9, or less for a small λ)
 
 ---The network at the critical point that it was approaching, with a gradient near rounding.
 ---```lua

@@ -26,7 +26,7 @@ local FOR_WEIGHTS, FOR_BATCHES, FOR_WHOLE = 1, 2, 3
 ---@field rate? number|costate.Schedule|(fun(step: integer): number) (default: a stable one, which decays to 0 if batches are sampled)
 ---@field optimizer? "sgd"|"momentum"|"adam"|"lbfgs" (default "sgd", or "lbfgs" for a full batch with no steps and no rate)
 ---@field momentum? number from 0 to below 1, for momentum or Adam (default 0.9)
----@field tolerance? number of a full batch's gradient, relative to the size of the data (default 1e-9)
+---@field tolerance? number of a full batch's gradient, relative to the size of the data (default 1e-9, or less for a small λ)
 ---@field sampler? costate.Sampler draws X, and Z unless it is R X + ξ, with up to `count` columns
 ---@field seed? integer|costate.Random (default 1)
 ---@field start? costate.Weights a warm start (default: small random weights)
@@ -65,6 +65,10 @@ train.OPTIONS = model.with_options {
 ---@param net costate.Problem
 ---@param options table
 function train.settle(where, net, options)
+    if net.lambda == "0+" then
+        check.fail('%s: lambda = "0+" is a limit, which no run reaches; train with a small positive lambda or with 0, '
+            .. "or use critical.minimum", where)
+    end
     options.batch = options.batch or (options.optimizer == "lbfgs" and "full" or 1)
     local full = options.batch == "full"
     options.optimizer = options.optimizer or (options.momentum and "momentum")

@@ -173,7 +173,9 @@ function weights.read(where, name, net, given, tolerance)
     if type(given) == "function" then return of_function(where, net.d, given, tolerance) end
     if kind == "critical point" or kind == "network" then check_same_shape(where, net, given.net) end
     if kind == "critical point" then return of_point(given) end
-    if kind == "network" then return layered(model.new(where, net, {}, given._model), given.weights, given.biases) end
+    if kind == "network" then
+        return layered(model.new(where, net, {}, given._model), native.split(given._model, given._packed))
+    end
     if kind or not (matrix.is(given) or type(given) == "table" or type(given) == "number") then
         check.mismatch(where, name, "a matrix, a list of layers, a function of t, a critical point or a network", given)
     end
