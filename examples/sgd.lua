@@ -15,8 +15,8 @@ local run = flow.train(net, {
 
 local t = matrix.linspace(0, net.T, 101)
 local weights = plot.lines { title = "(a) Theory (lines) and SGD (markers)", xlabel = "t", ylabel = "weights" }
-for color, entry in ipairs { { 1, 1, "A₁₁" }, { 1, 2, "A₁₂" }, { 2, 1, "A₂₁" }, { 2, 2, "A₂₂" } } do
-    local i, j, label = table.unpack(entry)
+for color, label in ipairs { "A₁₁", "A₁₂", "A₂₁", "A₂₂" } do
+    local i, j = (color + 1) // 2, 2 - color % 2
     weights:add { x = t, y = function(s) return theory:weights(s)(i, j) end, color = color, label = label }
     weights:add {
         x = run.t, data = run.weights, y = function(A) return A(i, j) end,

@@ -11,8 +11,8 @@ static const double tolerance = 2e-13;
 
 #define EACH(i)                                                                                              \
     CS_UNROLL                                                                                                \
-    for (int i = 0; (i) < d; (i)++)
-#define EACH_ENTRY(i) _Pragma("GCC unroll 16") for (int i = 0; (i) < d * d; (i)++)
+    for (int(i) = 0; (i) < d; (i)++)
+#define EACH_ENTRY(i) _Pragma("GCC unroll 16") for (int(i) = 0; (i) < d * d; (i)++)
 
 /* The layers at one depth of every run. Lanes past the last layer hold zero weights, and stay so. */
 typedef struct {

@@ -10,8 +10,8 @@ enum { MOST_VECTORS = CS_WIDEST_SINGLE / CS_LANES, MOST_TERMS = CS_HIGHEST_DEGRE
 
 #define EACH_DIAGONAL(r)                                                                                     \
     CS_UNROLL                                                                                                \
-    for (int r = 0; (r) < CS_LANES; (r)++)
-#define EACH_VECTOR(v) _Pragma("GCC unroll 2") for (int v = 0; (v) < n; (v)++)
+    for (int(r) = 0; (r) < CS_LANES; (r)++)
+#define EACH_VECTOR(v) _Pragma("GCC unroll 2") for (int(v) = 0; (v) < n; (v)++)
 #define UNROLL_DEGREE _Pragma("GCC unroll 10")
 
 typedef struct {

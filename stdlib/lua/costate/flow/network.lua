@@ -173,7 +173,7 @@ function Network:stability(options)
             return layers[layer]
         end
     end
-    return stability.new({ net = job.net } --[[@as costate.Point]], fields, count)
+    return stability.new({ net = job.net } --[[@as any]], fields, count)
 end
 
 local ENDINGS = {

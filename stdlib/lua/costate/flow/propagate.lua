@@ -31,7 +31,7 @@ local trajectory_type = class.new("trajectory", Trajectory)
 ---@field X costate.Matrix[] the transition matrix from 0 to each time
 ---@field F costate.Matrix the transition matrix from 0 to T
 ---@field cost number
----@field residual number |λC − Fᵀ(R − F)Σ|, which is zero if C is a critical point
+---@field residual number the norm of λC − Fᵀ(R − F)Σ, which is zero if C is a critical point
 ---@field drift {norm: number, skew: number, spectrum: number} the largest change, relative to |C|, of |A|, of A − Aᵀ and of the eigenvalues of (A + Aᵀ)/2
 local Orbit = {}
 local orbit_type = class.new("orbit", Orbit)

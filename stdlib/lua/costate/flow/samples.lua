@@ -105,7 +105,8 @@ end
 ---@param rng costate.Random
 ---@return fun(steps: integer): table
 function samples.feed(where, net, options, whole, rng)
-    local batch, source = options.batch, nil
+    local batch = options.batch
+    local source
     if batch == "full" then
         source = { kind = "whole", X = whole.X, Z = whole.Z, floor = whole.floor }
     elseif options.sampler then
