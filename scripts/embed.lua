@@ -1,4 +1,5 @@
 -- Writes the C table of every module in the binary: Lua files as bytecode, and the C modules' openers.
+-- Bytecode has no comments, so those that `help` reads become a module of their own, costate.help.comments.
 --   lua5.4 scripts/embed.lua OUTPUT.c FILE.lua... FILE.c...
 
 ---@param path string
@@ -13,7 +14,41 @@ for byte = 0, 255 do
     byte_text[string.char(byte)] = byte .. (byte % 16 == 10 and ",\n" or ",")
 end
 
-local definitions, entries = { '#include "bindings/modules.h"' }, {}
+local definitions, entries, comments = { '#include "bindings/modules.h"' }, {}, {}
+
+---@param file string from stdlib/lua
+---@param source string
+local function embed(file, source)
+    local name, number = file:gsub("%.lua$", ""):gsub("/init$", ""):gsub("/", "."), #entries
+    -- The prefix marks a frame as internal, so that errors skip it; see bindings/error.c.
+    local code = string.dump(assert(load(source, "=[costate] " .. file))):gsub(".", byte_text)
+    table.insert(definitions, ("static const unsigned char code%d[] = {%s};"):format(number, code))
+    table.insert(entries, ('{"%s", NULL, code%d, sizeof code%d},'):format(name, number, number))
+end
+
+---Keeps each doc comment that may be public, with the line of code under it: one with an example, a type or a method.
+---@param file string from stdlib/lua
+---@param source string
+local function collect_comments(file, source)
+    local block, number = {}, 0
+    for line in (source .. "\n"):gmatch("(.-)\n") do
+        number = number + 1
+        if line:sub(1, 3) == "---" then
+            table.insert(block, line:sub(4))
+        elseif #block > 0 then
+            local text = table.concat(block, "\n")
+            if text:find("```lua", 1, true) or text:find("@class", 1, true) or text:find("@alias", 1, true)
+                or line:find("^function %w+:") or file:find("^meta/") then
+                local variable = line:match("^local (%w+) =")
+                local printed_as = variable and source:match('class%.new%("([^"]+)",%s+' .. variable .. "%f[%W]")
+                table.insert(comments, ("{ file = %q, line = %d, code = %q, printed_as = %q, text = %q },")
+                    :format(file, number, line, printed_as, text))
+            end
+            block = {}
+        end
+    end
+end
+
 for index = 2, #arg do
     local path = arg[index]
     local source = assert(read(path), path)
@@ -23,14 +58,15 @@ for index = 2, #arg do
             table.insert(entries, ('{"%s.native.%s", %s, NULL, 0},'):format(family, name, opener))
         end
     else
-        local file = path:gsub("^stdlib/lua/", "")
-        local name = file:gsub("%.lua$", ""):gsub("/init$", ""):gsub("/", ".")
-        -- The prefix marks a frame as internal, so that errors skip it; see bindings/error.c.
-        local code = string.dump(assert(load(source, "=[costate] " .. file))):gsub(".", byte_text)
-        table.insert(definitions, ("static const unsigned char code%d[] = {%s};"):format(index, code))
-        table.insert(entries, ('{"%s", NULL, code%d, sizeof code%d},'):format(name, index, index))
+        local file, in_library = path:gsub("^stdlib/lua/", "")
+        embed(file, source)
+        if in_library > 0 then collect_comments(file, source) end
     end
 end
+
+local declarations <close> = assert(io.popen("cd stdlib/lua && LC_ALL=C ls meta/*.lua"))
+for file in declarations:lines() do collect_comments(file, assert(read("stdlib/lua/" .. file))) end
+embed("costate/help/comments.lua", ("return {\n%s\n}"):format(table.concat(comments, "\n")))
 
 local text = ("%s\nconst cs_module cs_modules[] = {\n%s\n{NULL, NULL, NULL, 0}};\n")
     :format(table.concat(definitions, "\n"), table.concat(entries, "\n"))
