@@ -152,7 +152,8 @@ end
 local function held_out_scores(validation)
     local figure = plot.scatter { title = "Held-out stimuli", ylabel = "score", xlim = { 0.5, 3.5 },
         xticks = { "R²", "Pearson", "Spearman" } }
-    for k, line in ipairs { { "fit", validation }, { "Z = I", validation.baseline }, { "shuffled", validation.null } } do
+    local lines = { { "fit", validation }, { "Z = I", validation.baseline }, { "shuffled", validation.null } }
+    for k, line in ipairs(lines) do
         local s = line[2]
         if s then
             figure:add { x = matrix.range(1, 3) + 0.15 * (k - 2), y = { s.r2, s.pearson, s.spearman },
