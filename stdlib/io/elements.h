@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 typedef struct {
-    char kind; /* NumPy's letter: 'f', 'i', 'u' or 'b' */
+    unsigned kind; /* NumPy's letter: 'f', 'i', 'u' or 'b' */
     int size;
     bool swapped; /* not in this machine's byte order */
 } cs_element;

@@ -57,8 +57,8 @@ static bool parse_type(const char *at, array *source) {
     long size = strtol(at + 3, NULL, 10);
     if (size < 0 || size > LONGEST_HEADER) return false;
     source->big_endian = at[1] == '>' || (at[1] != '<' && big_machine);
-    source->element =
-        (cs_element){at[2], (int)size * (at[2] == 'U' ? 4 : 1), source->big_endian != big_machine};
+    source->element = (cs_element){(unsigned char)at[2], (int)size * (at[2] == 'U' ? 4 : 1),
+                                   source->big_endian != big_machine};
     if (cs_is_real_element(source->element)) return true;
     bool is_list = cs_is_matrix(variable) && (variable->rows == 1 || variable->cols == 1) && size > 0;
     cs_set_kind(variable, strchr("US", at[2])   ? (is_list ? CS_STRINGS_KIND : "text array")

@@ -22,7 +22,8 @@ static cs_status next_row(cs_table *table) {
 }
 
 static cs_status refuse_width(cs_table *table, long line, int count, int width) {
-    bool may_be_decimal = table->records.delimiter == ',' && count + width == 3;
+    bool may_be_decimal = table->records.delimiter == ',' && count + width == 3 &&
+                          table->columns->texts == 0 && table->columns->whole == table->columns->numbers;
     return cs_refuse(table->input, line,
                      "it has %d cell%s, but the other rows have %d; %spass skip = {%ld} to leave it out",
                      count, count == 1 ? "" : "s", width,
@@ -94,7 +95,7 @@ static cs_status survey(cs_table *table) {
             if (table->rows == 0) start = cell.value == 1;
             table->first_column_counts = cell.form.is_whole && cell.value == (double)(start + table->rows);
         }
-        if (records->blank_line && table->rows > 0) table->blank_line = records->blank_line;
+        if (records->blank_line) table->blank_line = records->blank_line;
         table->totals_line = is_totals(table) ? records->place.line : 0;
         if (table->totals_line && table->options->keep_totals == CS_NO) continue;
         CS_TRY(survey_row(table));

@@ -127,13 +127,15 @@ static int header_score(const cs_table *table) {
     return 2 * names + (records->used >= table->used_width);
 }
 
-/* Such as (kg), [m] and -. */
+/* Such as (kg) and [m], with - for no unit. Dashes in every cell may be missing values. */
 static bool is_bracketed(const cs_records *records) {
-    static const char *const no_unit[] = {"-", NULL};
-    for (const cs_cell *cell = records->cells; cell < records->cells + records->used; cell++)
-        if (cell->kind == CS_TEXT && !strchr("([", *cell->text.data) && !cs_is_one_of(cell->text, no_unit))
-            return false;
-    return true;
+    int dashes = 0;
+    for (const cs_cell *cell = records->cells; cell < records->cells + records->used; cell++) {
+        if (cell->kind != CS_TEXT || strchr("([", *cell->text.data)) continue;
+        if (cell->text.size > 1 || *cell->text.data != '-') return false;
+        dashes++;
+    }
+    return dashes < records->count;
 }
 
 /* Such as "Trials: 12". */

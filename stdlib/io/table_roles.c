@@ -88,7 +88,7 @@ static cs_status judge_short_header(cs_table *table) {
     bool one_short = records->count == table->used_width - 1;
     if (one_short && options->row_labels != CS_NO &&
         (options->row_labels == CS_YES || cs_holds_text(table, columns) ||
-         (table->first_column_counts && records->count > 1))) {
+         (table->first_column_counts && table->rows > 1 && records->count > 1))) {
         table->unnamed = 1;
         return CS_OK;
     }
@@ -163,7 +163,8 @@ static cs_status choose_labels(cs_table *table, const cs_cell *names) {
                     (names[first].kind == CS_EMPTY || cs_is_one_of(names[first].text, index_names));
     if (options->row_labels == CS_YES || is_index) table->label_column = first;
     for (int j = first; j < table->width && table->label_column == CS_UNUSED; j++)
-        if (holds_words(table, &table->columns[j]) && (j == first || !table->columns[j].repeats))
+        if (holds_words(table, &table->columns[j]) &&
+            (j == first || (table->rows > 1 && !table->columns[j].repeats)))
             table->label_column = j;
     return CS_OK;
 }
