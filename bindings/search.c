@@ -7,7 +7,6 @@
 #include "bindings/problem.h"
 #include "bindings/workspace.h"
 #include "critical/atlas.h"
-#include "critical/descent.h"
 #include "critical/minimum.h"
 #include "linalg/blas.h"
 #include "linalg/dense.h"
@@ -36,19 +35,12 @@ static int search_minimum(lua_State *L) {
     return 1;
 }
 
-static cs_status descend(cs_arena *arena, const cs_problem *problem, cs_point *point) {
-    CS_ARENA_SCOPE(arena);
-    cs_equation equation;
-    CS_TRY(cs_equation_init(arena, problem, &equation));
-    return problem->lambda > 0 ? cs_point_descend(arena, &equation, true, point) : CS_EDOMAIN;
-}
-
 /* descend(net, C) returns nothing if it does not converge. */
 static int search_descend(lua_State *L) {
     cs_problem problem = cs_push_problem(L, 1);
     cs_point point = {.X = cs_push_unit_time(L, 2, &problem),
                       .F = cs_push_matrix(L, problem.d, problem.d)->data};
-    cs_status status = descend(cs_scratch(), &problem, &point);
+    cs_status status = cs_point_descend(cs_scratch(), &problem, &point);
     if (status == CS_ENOCONVERGE || status == CS_EOVERFLOW) return 0;
     cs_check_status(L, "critical.minimum", status);
     cs_push_point(L, &problem, &point);

@@ -1,113 +1,201 @@
-/* L-BFGS on the cost as a function of X, in coordinates that the equation's preconditioner makes round. They
- * go stale as F moves, so the descent runs in legs, and Newton's method finishes it. */
+/* The unknowns move each Φ_k to (I + W_k) Φ_k. The data term is then quadratic in the last W, and can be
+ * scaled away exactly, so that a small μ is no harder than a large one. The coordinates go stale as the chain
+ * moves, so L-BFGS runs in legs. */
 #include "critical/descent.h"
 
+#include <limits.h>
 #include <math.h>
 
+#include "critical/equation.h"
 #include "linalg/dense.h"
+#include "linalg/factor.h"
+#include "linalg/spectral.h"
 #include "solve/lbfgs.h"
 
-enum {
-    MOST_LEGS = 30,
-    FEW_LEGS = 9,
-    FIRST_LEG_ITERATIONS = 10,
-    LONGEST_LEG_ITERATIONS = 400,
-    NEWTON_ITERATIONS = 12,
-    MEMORY = 12
-};
+enum { LEGS_PER_STAGE = 3, ROUGH_LEGS = 8, POLISHING_LEGS = 10, MEMORY = 8 };
+/* Gradients at which a descent stops, for each unit of the square root of the energy. */
+static const double rough_gradient = 2e-3, polished_gradient = 5e-5;
+/* A descent starts at no smaller a μ than this, relative to the data's curvature, so that the end of the path
+ * does not outrun the rest. */
+static const double first_mu = 0.01, mu_ratio = 10;
 
 typedef struct {
     cs_arena *arena;
-    cs_equation *equation;
-    double *origin, *X, *gradient, *scales;
-    double unit; /* of the cost */
+    cs_problem problem;
+    cs_chain *base, moved;
+    double length;     /* of a unit step in z */
+    double *softening; /* (I + F Σ Fᵀ / μ)^−½ − I */
+    double *P, *Pinv;  /* I + W_k and its inverse, for k = 1 … layers */
+    double *z, *first, *second, *third;
+    int *pivots;
+    double energy;
 } descent;
 
-/* X = origin + left (scales ∘ z) rightᵀ */
-static void place(const descent *run, const double *z, double *X) {
-    const cs_equation *equation = run->equation;
-    int d = equation->problem.d;
-    for (size_t i = 0; i < (size_t)d * d; i++) X[i] = run->scales[i] * z[i];
-    cs_multiply(d, equation->left, X, equation->work);
-    cs_copy((size_t)d * d, run->origin, X);
-    cs_gemm(CS_NT, d, d, d, 1, equation->work, equation->right, 1, X);
+static size_t matrix_size(const descent *run) { return (size_t)run->problem.d * run->problem.d; }
+
+/* Applies the softening to the mean of the increments, which is what moves F. This map is its own adjoint. */
+static void soften(const descent *run, double *increments) {
+    int d = run->problem.d, layers = run->base->layers;
+    size_t size = matrix_size(run);
+    cs_zero(size, run->first);
+    for (int k = 0; k < layers; k++)
+        cs_combine(size, 1, run->first, 1.0 / layers, increments + k * size, run->first);
+    cs_multiply(d, run->first, run->softening, run->second);
+    double scale = run->length / sqrt(layers);
+    for (int k = 0; k < layers; k++)
+        cs_combine(size, scale, increments + k * size, scale, run->second, increments + k * size);
 }
 
-/* The gradient in z at the latest move. */
-static cs_status gradient_in_z(const descent *run, double *gradient) {
-    const cs_equation *equation = run->equation;
-    int d = equation->problem.d;
-    CS_TRY(cs_equation_cost_gradient(equation, run->arena, run->gradient));
-    cs_gemm(CS_TN, d, d, d, 1, equation->left, run->gradient, 0, equation->work);
-    cs_multiply(d, equation->work, equation->right, gradient);
-    for (size_t i = 0; i < (size_t)d * d; i++) gradient[i] *= run->scales[i] / run->unit;
+/* CS_EOVERFLOW for a step that has crossed a singular matrix. */
+static cs_status invert(const descent *run, const double *P, double *inverse) {
+    int d = run->problem.d;
+    bool positive = true;
+    cs_copy(matrix_size(run), P, run->first);
+    if (!cs_finite(matrix_size(run), P) || cs_lu(d, run->first, run->pivots) != CS_OK) return CS_EOVERFLOW;
+    for (int i = 0; i < d; i++)
+        positive ^= (run->first[(size_t)i * (d + 1)] < 0) != (run->pivots[i] != i + 1);
+    cs_identity(d, inverse);
+    cs_lu_solve(d, run->first, run->pivots, d, inverse);
+    return positive ? CS_OK : CS_EOVERFLOW;
+}
+
+static cs_status move_chain(descent *run, const double *z) {
+    int d = run->problem.d, layers = run->base->layers;
+    size_t size = matrix_size(run);
+    cs_copy(size * layers, z, run->P);
+    soften(run, run->P);
+    cs_add_identity(d, 1, run->P);
+    for (size_t at = 0; at < size * layers; at += size) {
+        double *P = run->P + at, *Pinv = run->Pinv + at, *M = run->moved.M + at,
+               *inverse = run->moved.inverses + at;
+        if (at > 0) cs_combine(size, 1, P, 1, P - size, P);
+        CS_TRY(invert(run, P, Pinv));
+        cs_multiply(d, P, run->base->M + at, at > 0 ? run->first : M);
+        cs_multiply(d, run->base->inverses + at, Pinv, at > 0 ? run->second : inverse);
+        if (at == 0) continue;
+        cs_multiply(d, run->first, Pinv - size, M);
+        cs_multiply(d, P - size, run->second, inverse);
+    }
+    cs_multiply(d, run->P + (layers - 1) * size, run->base->F, run->moved.F);
     return CS_OK;
+}
+
+/* Adds a layer's energy, and its gradient with respect to δP P⁻¹ at its two ends. `before` is NULL for the
+ * first. */
+static void add_layer(descent *run, const double *M, const double *inverse, double *before, double *after) {
+    int d = run->problem.d;
+    size_t size = matrix_size(run);
+    double weight = run->base->layers / 2.0, *gap = run->first, *inverse_gap = run->second;
+    cs_copy(size, M, gap);
+    cs_copy(size, inverse, inverse_gap);
+    cs_add_identity(d, -1, gap);
+    cs_add_identity(d, -1, inverse_gap);
+    run->energy += weight / 2 * (cs_dot(size, gap, gap) + cs_dot(size, inverse_gap, inverse_gap));
+    cs_gemm(CS_NT, d, d, d, weight, gap, M, 0, after);
+    cs_gemm(CS_TN, d, d, d, -weight, inverse, inverse_gap, 1, after);
+    if (!before) return;
+    cs_gemm(CS_TN, d, d, d, -weight, M, gap, 1, before);
+    cs_gemm(CS_NT, d, d, d, weight, inverse_gap, inverse, 1, before);
 }
 
 static cs_status evaluate(void *context, const double *z, double *value, double *gradient) {
     descent *run = context;
-    CS_ARENA_SCOPE(run->arena);
-    place(run, z, run->X);
-    CS_TRY(cs_equation_move(run->equation, run->arena, run->X));
-    *value = (run->equation->cost - cs_noise_cost(&run->equation->problem)) / run->unit;
-    return gradient_in_z(run, gradient);
-}
+    int d = run->problem.d;
+    size_t size = matrix_size(run), last = (run->base->layers - 1) * size;
+    CS_TRY(move_chain(run, z));
+    run->energy = 0;
+    for (size_t at = 0; at <= last; at += size)
+        add_layer(run, run->moved.M + at, run->moved.inverses + at, at > 0 ? gradient + at - size : NULL,
+                  gradient + at);
+    double mu = run->problem.lambda;
+    double merit = run->energy + cs_data_cost(&run->problem, run->moved.F, run->first, run->second) / mu;
 
-/* Sets up coordinates in which a unit step against the gradient is about a Newton step, and returns that
- * step's length in X. */
-static cs_status begin_leg(descent *run, double *z, double *step_length) {
-    CS_ARENA_SCOPE(run->arena);
-    cs_equation *equation = run->equation;
-    size_t size = (size_t)equation->problem.d * equation->problem.d;
-    CS_TRY(cs_equation_move(equation, run->arena, run->origin));
-    CS_TRY(cs_equation_build_preconditioner(equation, run->arena));
-    for (size_t i = 0; i < size; i++) run->scales[i] = 1 / sqrt(equation->eigenvalues[i]);
-    run->unit = 1;
-    CS_TRY(gradient_in_z(run, z));
-    double slope = cs_norm(size, z);
-    for (size_t i = 0; i < size; i++) z[i] *= run->scales[i];
-    *step_length = cs_norm(size, z);
-    if (*step_length > 0) {
-        slope *= fmin(1, sqrt(equation->problem.d) / 2 / *step_length);
-        cs_scale(size, slope, run->scales);
-        run->unit = slope * slope;
+    /* Each increment moves every later P. */
+    cs_gemm(CS_NT, d, d, d, -1 / mu, run->second, run->base->F, 0, run->third);
+    for (size_t at = last + size; at > 0;) {
+        at -= size;
+        cs_gemm(CS_NT, d, d, d, 1, gradient + at, run->Pinv + at, 1, run->third);
+        cs_copy(size, run->third, gradient + at);
     }
-    cs_zero(size, z);
+    soften(run, gradient);
+    *value = merit / (run->length * run->length);
+    cs_scale(last + size, 1 / (run->length * run->length), gradient);
     return CS_OK;
 }
 
-cs_status cs_point_descend(cs_arena *arena, cs_equation *equation, bool patient, cs_point *point) {
+static cs_status build_softening(descent *run) {
+    int d = run->problem.d;
+    double *vectors = run->second, *values = run->third;
+    cs_multiply(d, run->base->F, run->problem.Sigma, run->first);
+    cs_gemm(CS_NT, d, d, d, 1, run->first, run->base->F, 0, vectors);
+    cs_status status = cs_eigh(run->arena, d, vectors, true, values);
+    CS_TRY(status == CS_ENONFINITE ? CS_EOVERFLOW : status);
+    for (size_t j = 0; j < (size_t)d; j++)
+        cs_combine(d, 1 / sqrt(1 + fabs(values[j]) / run->problem.lambda) - 1, vectors + j * d, 0,
+                   vectors + j * d, run->first + j * d);
+    cs_gemm(CS_NT, d, d, d, 1, run->first, vectors, 0, run->softening);
+    return CS_OK;
+}
+
+/* Runs legs until the gradient is small, or `legs` of them have run. */
+static cs_status run_legs(descent *run, int legs, double tolerance) {
+    cs_chain *chain = run->base;
+    size_t size = matrix_size(run), length = size * chain->layers;
+    double unused, *gradient = run->z + length;
+    for (int leg = 0, iterations = 8; leg < legs; leg++) {
+        CS_TRY(build_softening(run));
+        run->length = 1;
+        cs_zero(length, run->z);
+        CS_TRY(evaluate(run, run->z, &unused, gradient));
+        double slope = cs_norm(length, gradient), goal = tolerance * sqrt(run->energy + 1e-6);
+        if (slope <= goal) break;
+
+        run->length = slope / 2; /* the first trial is half a Newton step */
+        cs_lbfgs_result result;
+        CS_TRY(cs_lbfgs(&(cs_objective){(int)length, run, evaluate, NULL},
+                        &(cs_lbfgs_options){iterations, MEMORY, goal / 2 / run->length}, run->z, &result));
+        if (result.iterations == 0) break;
+        CS_TRY(evaluate(run, run->z, &unused, gradient));
+        cs_copy(length, run->moved.M, chain->M);
+        cs_copy(length, run->moved.inverses, chain->inverses);
+        cs_copy(size, run->moved.F, chain->F);
+        iterations += iterations / 2;
+    }
+    return CS_OK;
+}
+
+cs_status cs_descent_problem(cs_arena *arena, const cs_problem *problem, cs_problem *plain) {
+    int d = problem->d;
+    *plain = (cs_problem){d, problem->R, problem->Sigma, cs_unit_time_lambda(problem), 1, 0};
+    if (problem->lambda > 0) return CS_OK;
+    double *identity = cs_arena_doubles(arena, (size_t)d * d), *values = cs_arena_doubles(arena, d);
+    if (arena->exhausted) return CS_ENOMEM;
+    CS_TRY(cs_svd(arena, d, d, problem->R, NULL, values, NULL));
+    cs_identity(d, identity);
+    plain->Sigma = identity;
+    plain->lambda = 1e-5 * pow(fmin(values[d - 1], 1), 2);
+    return CS_OK;
+}
+
+cs_status cs_chain_descend(cs_arena *arena, const cs_problem *plain, cs_descent_kind kind, cs_chain *chain) {
     CS_ARENA_SCOPE(arena);
-    int d = equation->problem.d, size = d * d, iterations = FIRST_LEG_ITERATIONS;
-    descent run = {.arena = arena, .equation = equation};
-    double *z, **matrices[] = {&run.origin, &run.X, &run.gradient, &run.scales, &z};
+    int d = plain->d;
+    size_t size = (size_t)d * d, length = size * chain->layers;
+    descent run = {arena, *plain, .base = chain};
+    double **matrices[] = {&run.softening, &run.first, &run.second, &run.third};
     for (size_t i = 0; i < sizeof matrices / sizeof *matrices; i++)
         *matrices[i] = cs_arena_doubles(arena, size);
-    if (arena->exhausted) return CS_ENOMEM;
-    cs_copy(size, point->X, run.origin);
+    run.P = cs_arena_doubles(arena, length);
+    run.Pinv = cs_arena_doubles(arena, length);
+    run.z = cs_arena_doubles(arena, 2 * length);
+    run.pivots = cs_arena_ints(arena, d);
+    CS_TRY(cs_chain_new(arena, d, chain->layers, &run.moved));
+    if (length > INT_MAX) return CS_ENOMEM;
+    if (kind == CS_POLISH) return run_legs(&run, POLISHING_LEGS, polished_gradient);
 
-    double near_enough = 0.01 * sqrt(d);
-    bool stuck = false;
-    for (int leg = 0; leg < (patient ? MOST_LEGS : FEW_LEGS); leg++) {
-        double step_length = 0;
-        CS_TRY(begin_leg(&run, z, &step_length));
-        if (step_length <= near_enough || stuck) {
-            double cost = equation->cost;
-            cs_copy(size, run.origin, point->X);
-            cs_status status = cs_point_solve(arena, equation, NEWTON_ITERATIONS, point);
-            if (status == CS_OK && point->cost <= cost * (1 + 1e-12)) return CS_OK;
-            if (status != CS_OK && status != CS_ENOCONVERGE) return status;
-            if (stuck || step_length < 1e-7) break;
-            near_enough = step_length / 30;
-            continue;
-        }
-        cs_lbfgs_options options = {iterations, MEMORY, fmin(0.1, near_enough / step_length / 2)};
-        cs_lbfgs_result result;
-        CS_TRY(cs_lbfgs(&(cs_objective){size, &run, evaluate, NULL}, &options, z, &result));
-        stuck = result.iterations == 0;
-        place(&run, z, run.X);
-        cs_copy(size, run.X, run.origin);
-        if (!result.converged && iterations < LONGEST_LEG_ITERATIONS) iterations += iterations / 2;
-    }
-    return CS_ENOCONVERGE;
+    double mu = fmin(first_mu * cs_data_cost(plain, chain->F, run.first, run.second) / d, 1e100);
+    for (run.problem.lambda = mu; run.problem.lambda > 2 * plain->lambda; run.problem.lambda /= mu_ratio)
+        CS_TRY(run_legs(&run, LEGS_PER_STAGE, 10 * rough_gradient));
+    run.problem.lambda = plain->lambda;
+    return run_legs(&run, ROUGH_LEGS, rough_gradient);
 }

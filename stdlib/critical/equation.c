@@ -29,24 +29,9 @@ double cs_equation_value(const cs_equation *equation, double *value) {
     return CS_DISPATCH(cs_equation)->value(equation, value);
 }
 
-/* The adjoint of E ↦ L(A, E) is W ↦ L(A, Wᵀ)ᵀ, so the same plans serve. */
-cs_status cs_equation_cost_gradient(const cs_equation *equation, cs_arena *arena, double *gradient) {
-    CS_ARENA_SCOPE(arena);
-    int d = equation->problem.d;
-    size_t size = (size_t)d * d;
-    double *weight = cs_arena_doubles(arena, size), *part = cs_arena_doubles(arena, size);
-    if (arena->exhausted) return CS_ENOMEM;
-    cs_gemm(CS_TN, d, d, d, -1, equation->pull, equation->spin, 0, weight);
-    CS_TRY(cs_expm_derivative(arena, &equation->stretch_plan, 1, weight, gradient));
-    cs_gemm(CS_NT, d, d, d, -1, equation->stretch, equation->pull, 0, weight);
-    CS_TRY(cs_expm_derivative(arena, &equation->spin_plan, 1, weight, part));
-    cs_transpose(d, d, part, weight);
-    double mu = cs_unit_time_lambda(&equation->problem);
-    for (size_t i = 0; i < size; i++) gradient[i] += weight[i] - part[i] + mu * equation->X[i];
-    return CS_OK;
-}
-
-cs_status cs_equation_build_preconditioner(cs_equation *equation, cs_arena *arena) {
+/* Diagonalizes E ↦ μ E + FᵀF E Σ, which is G′ at X = 0 and near it elsewhere. At 0⁺ it factors E ↦ F E. */
+static cs_status build_preconditioner(void *context, cs_arena *arena) {
+    cs_equation *equation = context;
     int d = equation->problem.d;
     size_t size = (size_t)d * d;
     double mu = cs_unit_time_lambda(&equation->problem), *left_values = equation->work;
@@ -75,10 +60,6 @@ static cs_status system_evaluate(void *context, cs_arena *arena, const double *x
     return CS_OK;
 }
 
-static cs_status system_build_preconditioner(void *context, cs_arena *arena) {
-    return cs_equation_build_preconditioner(context, arena);
-}
-
 static void system_precondition(void *context, double *v) {
     const cs_equation *equation = context;
     int d = equation->problem.d;
@@ -100,7 +81,7 @@ cs_system cs_equation_system(cs_equation *equation, bool dense) {
         .evaluate = system_evaluate,
         .jacobian = dense ? CS_DISPATCH(cs_equation)->jacobian : NULL,
         .apply = CS_DISPATCH(cs_equation)->apply,
-        .build_preconditioner = system_build_preconditioner,
+        .build_preconditioner = build_preconditioner,
         .precondition = system_precondition,
     };
 }

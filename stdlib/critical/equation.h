@@ -35,11 +35,5 @@ cs_status cs_equation_move(cs_equation *equation, cs_arena *arena, const double 
 /* G at the latest move. Returns the scale of cs_system.evaluate. */
 double cs_equation_value(const cs_equation *equation, double *value);
 
-/* The gradient of the cost as a function of X, at the latest move. */
-cs_status cs_equation_cost_gradient(const cs_equation *equation, cs_arena *arena, double *gradient);
-
-/* Diagonalizes E ↦ μ E + FᵀF E Σ, which is G′ at X = 0 and near it elsewhere. At 0⁺ it factors E ↦ F E. */
-cs_status cs_equation_build_preconditioner(cs_equation *equation, cs_arena *arena);
-
 /* The equation as a system in the entries of X. Its context is the equation. */
 cs_system cs_equation_system(cs_equation *equation, bool dense);

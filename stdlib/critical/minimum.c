@@ -1,28 +1,29 @@
-/* At a small μ the cost has walls too steep for a descent. So the search starts at a moderate μ and lowers it
- * in stages, carrying its best points along by Newton's method and trying new starts at each. */
 #include "critical/minimum.h"
 
 #include <math.h>
 
 #include "critical/descent.h"
 #include "critical/starts.h"
+#include "critical/trace.h"
 #include "linalg/dense.h"
 #include "linalg/spectral.h"
 
-enum { MOST_KEPT = 6, NEWTON_ITERATIONS = 30, MOST_STAGES = 40 };
-/* μ of the first stage, relative to the strongest curvature of the data term; and from one stage to the next.
- */
-static const double first_mu = 2e-3, stage_ratio = 8;
+enum { NEWTON_ITERATIONS = 15, MOST_REFINEMENTS = 2, MOST_DETOURS = 6, MOST_REMEMBERED = 64 };
+/* Relative to a chain's energy: the error of its merit, and the gap below which two chains are at the same
+ * minimum. */
+static const double merit_error = 0.05, same_merit = 5e-4;
 
 typedef struct {
-    cs_arena *arena;
-    const cs_minimum_options *options;
     cs_equation equation;
+    cs_problem plain;
     cs_random random;
-    cs_point kept[MOST_KEPT + 1]; /* best first; the last is the one in hand */
-    int count;
-    double *polar, *carried;
-    double done, total;
+    int layers;
+    double *turn, *stretch; /* the logarithms of the polar factors of R */
+    double *S, *H;          /* the start in hand */
+    cs_point point;
+    double least, least_rough;
+    double finished[MOST_REMEMBERED]; /* rough merits */
+    int finished_count;
 } search;
 
 double cs_point_merit(const cs_problem *problem, const cs_point *point) {
@@ -31,133 +32,169 @@ double cs_point_merit(const cs_problem *problem, const cs_point *point) {
     return (point->cost - cs_noise_cost(problem)) / cs_unit_time_lambda(problem);
 }
 
-/* Among equals the first stays, so that rounding does not choose between mirror images. */
-static void keep(search *s) {
-    const cs_problem *problem = &s->equation.problem;
-    cs_point point = s->kept[MOST_KEPT];
-    double merit = cs_point_merit(problem, &point);
-    int at = 0;
-    while (at < s->count && cs_point_merit(problem, &s->kept[at]) < merit * (1 - 1e-10)) at++;
-    if (at == MOST_KEPT || (at < s->count && cs_point_merit(problem, &s->kept[at]) <= merit * (1 + 1e-10)))
-        return;
-    memmove(s->kept + at + 1, s->kept + at, (MOST_KEPT - at) * sizeof point);
-    s->kept[at] = point;
-    if (s->count < MOST_KEPT) s->count++;
-}
-
-static cs_status keep_if_converged(search *s, cs_status status) {
-    if (status == CS_OK) keep(s);
-    return status == CS_ENOCONVERGE || status == CS_EOVERFLOW ? CS_OK : status;
-}
-
-static cs_status descend(search *s, bool patient) {
-    CS_TRY(cs_report_progress(s->options->progress, s->done++, s->total));
-    return keep_if_converged(s, cs_point_descend(s->arena, &s->equation, patient, &s->kept[MOST_KEPT]));
-}
-
-/* Solves the new stage from each point of the last. One that Newton's method loses slides downhill instead.
- */
-static cs_status carry_over(search *s) {
-    size_t size = (size_t)s->equation.problem.d * s->equation.problem.d;
-    int count = s->count;
-    for (int i = 0; i < count; i++) cs_copy(size, s->kept[i].X, s->carried + i * size);
-    s->count = 0;
-    for (int i = 0; i < count; i++) {
-        cs_point *point = &s->kept[MOST_KEPT];
-        cs_copy(size, s->carried + i * size, point->X);
-        CS_TRY(cs_point_measure(s->arena, &s->equation, point));
-        double before = point->cost;
-        cs_status status = cs_point_solve(s->arena, &s->equation, NEWTON_ITERATIONS, point);
-        if (s->equation.problem.lambda == 0 || (status == CS_OK && point->cost <= before)) {
-            CS_TRY(keep_if_converged(s, status));
-            continue;
-        }
-        cs_copy(size, s->carried + i * size, point->X);
-        CS_TRY(descend(s, i == 0));
-    }
-    return CS_OK;
-}
-
-/* Every start is off any symmetric subspace, in which a descent would stay and could end at a saddle. */
-static cs_status choose_start(search *s, int number, double *X) {
-    const cs_problem *problem = &s->equation.problem;
-    int d = problem->d;
+/* Minima differ in which planes turn, and which way, and in which directions collapse instead. Every start is
+ * off any symmetric subspace, in which a descent would stay and could end at a saddle. */
+static cs_status choose_start(cs_arena *arena, search *s, int number) {
+    int d = s->equation.problem.d;
     size_t size = (size_t)d * d;
-    const double *best = s->count > 0 ? s->kept[0].X : s->polar;
-    double nudge = 0.01 * sqrt(d), share = cs_random_uniform(&s->random);
-    if (number == 0)
-        cs_copy(size, s->polar, X);
-    else if (number == 1)
-        cs_zero(size, X);
-    else if (number % 4 == 2) {
-        cs_copy(size, number % 8 == 2 ? best : s->polar, X);
-        nudge = (0.2 + share) * sqrt(2 * d);
-    } else if (number % 4 == 3) { /* the same turns the other way round, in part */
-        cs_transpose(d, d, best, X);
-        CS_TRY(cs_rotate_randomly(s->arena, d, 2 * share, &s->random, X));
-    } else
-        CS_TRY(cs_random_start(s->arena, problem, fmin(cs_norm(size, best) + 3, 5 * sqrt(d)), &s->random, X));
-    return cs_perturb(s->arena, d, nudge, &s->random, X);
+    double share = cs_random_uniform(&s->random), nudge = 0.05 * sqrt(d), unit = sqrt(d);
+    cs_combine(size, number % 2 == 0, s->turn, 0, s->turn, s->H);
+    if (number % 4 == 2) cs_scale(size, share < 0.5 ? -1 : 1, s->H);
+    CS_TRY(cs_perturb(arena, d, number < 2 ? nudge : (0.5 + 4 * cs_random_uniform(&s->random)) * unit,
+                      &s->random, s->H));
+    cs_transpose(d, d, s->H, s->S);
+    cs_combine(size, 0.5, s->H, -0.5, s->S, s->S);
+    cs_combine(size, number % 2 == 0, s->stretch, 0, s->stretch, s->H);
+    return cs_perturb(arena, d, number < 2 ? nudge : share * unit, &s->random, s->H);
 }
 
-static cs_status try_starts(search *s, int starts) {
-    enum { EXTRA_WHILE_NONE_CONVERGES = 4 };
-    if (starts == 0 && s->count > 0) return CS_OK;
-    CS_TRY(cs_polar_start(s->arena, &s->equation.problem, s->polar));
-    for (int number = 0; number - starts < (s->count > 0 ? 0 : EXTRA_WHILE_NONE_CONVERGES); number++) {
-        CS_TRY(choose_start(s, number, s->kept[MOST_KEPT].X));
-        CS_TRY(descend(s, s->count == 0));
-    }
-    return CS_OK;
-}
+static bool gave_up(cs_status status) { return status == CS_ENOCONVERGE || status == CS_EOVERFLOW; }
 
-/* The first and last μ. At 0⁺, where Σ plays no part, the stages have Σ = I and end once F is near R. */
-static cs_status plan_stages(cs_arena *arena, const cs_problem *problem, double *first, double *last) {
+/* Newton's method from a chain at a minimum, with more layers until that start is good enough. */
+static cs_status solve_from_chain(cs_arena *arena, cs_equation *equation, const cs_problem *plain,
+                                  cs_chain chain, cs_point *point) {
     CS_ARENA_SCOPE(arena);
-    int d = problem->d;
-    double *values = cs_arena_doubles(arena, d);
-    if (!values) return CS_ENOMEM;
-    CS_TRY(cs_svd(arena, d, d, problem->R, NULL, values, NULL));
-    double strongest = fmax(values[0], 1), weakest = fmin(values[d - 1], 1);
-    *first = first_mu * strongest * strongest;
-    *last = problem->lambda > 0 ? cs_unit_time_lambda(problem) : first_mu * weakest * weakest / 4;
-    if (problem->lambda == 0) return CS_OK;
-    CS_TRY(cs_svd(arena, d, d, problem->Sigma, NULL, values, NULL));
-    *first *= values[0];
+    size_t size = (size_t)chain.d * chain.d;
+    double *guess = cs_arena_doubles(arena, size), energy;
+    if (!guess) return CS_ENOMEM;
+    for (int refinements = 0;; refinements++) {
+        CS_TRY(cs_chain_to_point(arena, &chain, guess, &energy));
+        cs_copy(size, guess, point->X);
+        cs_status status = cs_point_solve(arena, equation, NEWTON_ITERATIONS, point);
+        if (!gave_up(status)) CS_TRY(status);
+        /* A point far from the guess is some other one. */
+        cs_combine(size, 1, guess, -1, point->X, guess);
+        if (status == CS_OK && cs_norm(size, guess) <= 0.05 * (1 + cs_norm(size, point->X))) return CS_OK;
+        if (refinements == MOST_REFINEMENTS) return CS_ENOCONVERGE;
+        cs_chain coarse = chain;
+        CS_TRY(cs_chain_refine(arena, &coarse, &chain));
+        CS_TRY(cs_chain_descend(arena, plain, CS_POLISH, &chain));
+    }
+}
+
+/* Continues a point of the plain problem `from` down to the smaller μ of `to`. */
+static cs_status lower_mu(cs_arena *arena, const cs_problem *from, const cs_problem *to, double *X) {
+    CS_ARENA_SCOPE(arena);
+    size_t size = (size_t)to->d * to->d;
+    double *y = cs_arena_doubles(arena, size + 1), *heading = cs_arena_doubles(arena, size + 1);
+    if (arena->exhausted) return CS_ENOMEM;
+    cs_copy(size, X, y);
+    cs_zero(size, heading);
+    y[size] = log(from->lambda);
+    heading[size] = -1;
+    cs_family_curve curve;
+    CS_TRY(cs_family_curve_init(arena, &(cs_family){*to, CS_LOG_LAMBDA, log(to->lambda), .high = y[size] + 3},
+                                &curve));
+    cs_trace_options options = {
+        .max_steps = 3000, .longest_step = 1, .max_cost = INFINITY, .max_norm = INFINITY};
+    cs_arena results = {0};
+    cs_leg leg;
+    cs_status status = cs_trace_leg(arena, &results, &curve, y, heading, &options, &leg);
+    if (status == CS_OK && leg.stop != CS_REACHED_LOW) status = CS_ENOCONVERGE;
+    if (status == CS_OK) cs_copy(size, leg.last->point.X, X);
+    cs_arena_free(&results);
+    return status;
+}
+
+/* Where F all but collapses, Newton's basin is too narrow for any chain to hit. Then the way leads up to a
+ * larger μ, and back down along the branch. */
+static cs_status finish(cs_arena *arena, search *s, cs_chain *chain) {
+    CS_ARENA_SCOPE(arena);
+    cs_status status = solve_from_chain(arena, &s->equation, &s->plain, *chain, &s->point);
+    if (!gave_up(status)) return status;
+    cs_equation easier;
+    CS_TRY(cs_equation_init(arena, &s->plain, &easier));
+    for (int detour = 0; detour < MOST_DETOURS && gave_up(status); detour++) {
+        easier.problem.lambda *= 10;
+        CS_TRY(cs_chain_descend(arena, &easier.problem, CS_POLISH, chain));
+        status = solve_from_chain(arena, &easier, &easier.problem, *chain, &s->point);
+    }
+    CS_TRY(status);
+    CS_TRY(lower_mu(arena, &easier.problem, &s->plain, s->point.X));
+    return cs_point_solve(arena, &s->equation, NEWTON_ITERATIONS, &s->point);
+}
+
+/* Finishing costs more than descending, so it is kept for chains that are new and might be the best. */
+static bool is_promising(search *s, double merit, double energy) {
+    s->least_rough = fmin(s->least_rough, merit);
+    if (merit > s->least_rough + merit_error * energy && s->least < INFINITY) return false;
+    for (int i = 0; i < s->finished_count; i++)
+        if (fabs(s->finished[i] - merit) <= same_merit * energy) return false;
+    if (s->finished_count < MOST_REMEMBERED) s->finished[s->finished_count++] = merit;
+    return true;
+}
+
+static cs_status try_start(cs_arena *arena, search *s, cs_point *best) {
+    CS_ARENA_SCOPE(arena);
+    const cs_problem *problem = &s->equation.problem;
+    cs_chain chain;
+    double energy = 0;
+    CS_TRY(cs_chain_along(arena, problem->d, s->layers, s->S, s->H, &chain));
+    CS_TRY(cs_chain_descend(arena, &s->plain, CS_FROM_AFAR, &chain));
+    CS_TRY(cs_chain_to_point(arena, &chain, s->point.X, &energy));
+    if (!is_promising(s, energy + cs_data_cost(&s->plain, chain.F, s->S, s->H) / s->plain.lambda, energy))
+        return CS_OK;
+    /* A rough descent can end beside a saddle, and Newton's method would settle for that. */
+    CS_TRY(cs_chain_descend(arena, &s->plain, CS_POLISH, &chain));
+    CS_TRY(finish(arena, s, &chain));
+    /* Among equals the first stays, so that rounding does not choose between mirror images. */
+    double merit = cs_point_merit(problem, &s->point);
+    if (merit >= s->least * (1 - 1e-11)) return CS_OK;
+    s->least = merit;
+    cs_copy((size_t)problem->d * problem->d, s->point.X, best->X);
     return CS_OK;
 }
 
-static int usual_starts(int d) { return d > 128 ? 1 : (int)fmax(2, fmin(40.0 * d, 6000.0 / d / d)); }
+static cs_status begin(cs_arena *arena, const cs_problem *problem, uint64_t seed, search *s) {
+    *s = (search){.random = cs_random_new(seed, 0), .least = INFINITY, .least_rough = INFINITY};
+    double **matrices[] = {&s->turn, &s->stretch, &s->S, &s->H};
+    for (size_t i = 0; i < sizeof matrices / sizeof *matrices; i++)
+        *matrices[i] = cs_arena_doubles(arena, (size_t)problem->d * problem->d);
+    CS_TRY(cs_point_new(arena, problem->d, &s->point));
+    CS_TRY(cs_equation_init(arena, problem, &s->equation));
+    return cs_descent_problem(arena, problem, &s->plain);
+}
+
+/* Enough layers that none turns or stretches by more than about a third. */
+static cs_status choose_layers(cs_arena *arena, search *s, const double *S, const double *H) {
+    const double *parts[] = {S, H};
+    double rate = 0, *values = s->point.F;
+    for (int i = 0; i < 2; i++) {
+        CS_TRY(cs_svd(arena, s->plain.d, s->plain.d, parts[i], NULL, values, NULL));
+        rate = fmax(rate, values[0]);
+    }
+    s->layers = (int)fmin(6 + 2.5 * rate, 100);
+    return CS_OK;
+}
+
+cs_status cs_point_descend(cs_arena *arena, const cs_problem *problem, cs_point *point) {
+    CS_ARENA_SCOPE(arena);
+    search s;
+    CS_TRY(begin(arena, problem, 0, &s));
+    cs_transpose(problem->d, problem->d, point->X, s.H);
+    cs_combine((size_t)problem->d * problem->d, 1, point->X, -1, s.H, s.S);
+    CS_TRY(choose_layers(arena, &s, s.S, s.H));
+    s.layers *= 2;
+    CS_TRY(try_start(arena, &s, point));
+    return s.least < INFINITY ? cs_point_measure(arena, &s.equation, point) : CS_ENOCONVERGE;
+}
+
+static int usual_starts(int d) { return d > 128 ? 1 : (int)fmax(2, fmin(8.0 * d, 3000.0 / d / d)); }
 
 cs_status cs_find_minimum(cs_arena *arena, const cs_problem *problem, const cs_minimum_options *options,
                           cs_point *best) {
+    enum { EXTRA_WHILE_NONE_CONVERGES = 3 };
     CS_ARENA_SCOPE(arena);
-    int d = problem->d, starts = options->starts > 0 ? options->starts : usual_starts(d);
-    size_t size = (size_t)d * d;
-    search s = {arena, options, .random = cs_random_new(options->seed, 0),
-                .polar = cs_arena_doubles(arena, size)};
-    double *identity = cs_arena_doubles(arena, size), first = 0, last = 0;
-    s.carried = cs_arena_doubles(arena, MOST_KEPT * size);
-    for (int i = 0; i <= MOST_KEPT; i++) CS_TRY(cs_point_new(arena, d, &s.kept[i]));
-    CS_TRY(cs_equation_init(arena, problem, &s.equation));
-    CS_TRY(plan_stages(arena, problem, &first, &last));
-    cs_identity(d, identity);
-    if (problem->lambda == 0) s.equation.problem.Sigma = identity;
-
-    int later_stages = (int)fmin(fmax(ceil(log(first / last) / log(stage_ratio)), 0), MOST_STAGES);
-    s.total = starts + (double)later_stages * (starts >> 2);
-    for (int stage = later_stages; stage >= 0; stage--) {
-        s.equation.problem.lambda =
-            problem->T * last * (stage > 0 ? pow(first / last, (double)stage / later_stages) : 1);
-        if (stage == 0 && problem->lambda > 0) s.equation.problem = *problem;
-        CS_TRY(carry_over(&s));
-        CS_TRY(try_starts(&s, stage == later_stages ? starts : starts >> 2));
+    int starts = options->starts > 0 ? options->starts : usual_starts(problem->d);
+    search s;
+    CS_TRY(begin(arena, problem, options->seed, &s));
+    CS_TRY(cs_polar_start(arena, problem, s.turn, s.stretch));
+    CS_TRY(choose_layers(arena, &s, s.turn, s.stretch));
+    for (int number = 0; number - starts < (s.least < INFINITY ? 0 : EXTRA_WHILE_NONE_CONVERGES); number++) {
+        CS_TRY(cs_report_progress(options->progress, number, starts));
+        CS_TRY(choose_start(arena, &s, number));
+        cs_status status = try_start(arena, &s, best);
+        if (!gave_up(status)) CS_TRY(status);
     }
-    if (problem->lambda == 0) {
-        s.equation.problem = *problem;
-        CS_TRY(carry_over(&s));
-    }
-    if (s.count == 0) return CS_ENOCONVERGE;
-    cs_copy(size, s.kept->X, best->X);
-    return cs_point_measure(arena, &s.equation, best);
+    return s.least < INFINITY ? cs_point_measure(arena, &s.equation, best) : CS_ENOCONVERGE;
 }

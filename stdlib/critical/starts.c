@@ -14,7 +14,7 @@ static double least_useful_stretch(const cs_problem *problem) {
     return fmin(1, sqrt(cs_unit_time_lambda(problem) * problem->d / cs_trace(problem->d, problem->Sigma)));
 }
 
-cs_status cs_polar_start(cs_arena *arena, const cs_problem *problem, double *X) {
+cs_status cs_polar_start(cs_arena *arena, const cs_problem *problem, double *turn, double *stretch) {
     CS_ARENA_SCOPE(arena);
     int d = problem->d, exponent;
     size_t size = (size_t)d * d;
@@ -29,14 +29,14 @@ cs_status cs_polar_start(cs_arena *arena, const cs_problem *problem, double *X) 
         cs_gemm_strided(CS_NN, d, d, 1, -2, u + size - d, d, vt + d - 1, d, 1, Q, d);
         values[d - 1] = 0;
     }
-    cs_status status = cs_logm(arena, d, Q, NULL, 0, X);
+    cs_status status = cs_logm(arena, d, Q, NULL, 0, turn);
     if (status == CS_ENOREAL)
-        cs_zero(size, X); /* rounding can leave a half turn unpaired */
+        cs_zero(size, turn); /* rounding can leave a half turn unpaired */
     else
         CS_TRY(status);
     for (size_t j = 0; j < (size_t)d; j++)
         for (int i = 0; i < d; i++) u[i + j * d] = log(fmax(hypot(values[i], least), 1e-300)) * vt[i + j * d];
-    cs_gemm(CS_TN, d, d, d, 1, vt, u, 1, X);
+    cs_gemm(CS_TN, d, d, d, 1, vt, u, 0, stretch);
     return CS_OK;
 }
 

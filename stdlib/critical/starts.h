@@ -6,8 +6,8 @@
 #include "core/status.h"
 #include "flow/problem.h"
 
-/* log Q + log P, for the polar factors Q P of a map near R that a network can reach. */
-cs_status cs_polar_start(cs_arena *arena, const cs_problem *problem, double *X);
+/* turn = log Q and stretch = log P, for the polar factors Q P of a map near R that a network can reach. */
+cs_status cs_polar_start(cs_arena *arena, const cs_problem *problem, double *turn, double *stretch);
 
 /* A random X of norm up to about `radius`, of the kind that critical points are: any rotation and any
  * departure from normality, but no eigenvalue that makes F explode. */

@@ -63,6 +63,16 @@ describe("critical.minimum", function()
         end
     end)
 
+    it("reaches a minimum where several directions must turn or collapse", function()
+        local Q = random.new(1):normal(5, 5):svd()
+        for _, lambda in ipairs { 1e-4, 1e-6 } do
+            local net = flow.problem { R = Q * matrix.diag { -2.7, -1.7, -1.1, 0.6, 1.6 } * Q.T, lambda = lambda }
+            local p = critical.minimum(net, { starts = 4 })
+            -- det R < 0, so the weakest direction is given up, at the cost ½ 0.6².
+            assert.is_true(p.index == 0 and p.cost > 0.18 and p.cost < 0.18 + 300 * lambda)
+        end
+    end)
+
     it("does not depend on the basis, and scales with T", function()
         local rng, d = random.new(4), 6
         local R, Sigma, Q = rng:normal(d, d) / 2, support.covariance(rng, d, 10), rng:normal(d, d):svd()

@@ -1,7 +1,6 @@
 -- The cheapest critical point.
 local check = require "costate.check"
 local native = require "costate.native.search"
-local native_critical = require "costate.native.critical"
 local point = require "costate.critical.point"
 local progress = require "costate.progress"
 local solve = require "costate.critical.solve"
@@ -10,20 +9,15 @@ local minimum = {}
 
 -- Up to this width the Hessian costs little more than the search.
 local LARGEST_CHECKED, MOST_ESCAPES = 32, 10
+-- A chain of layers cannot resolve a direction this flat.
+local NEARLY_FLAT = 1e-2
 
----A critical point downhill from a guess. At 0⁺ it goes by way of a λ that is small beside R.
+---A critical point downhill from a guess.
 ---@param net costate.Problem
 ---@param guess costate.Matrix
 ---@return costate.Point?
 function minimum.descend(net, guess)
-    local found
-    if net.lambda == 0 or net.lambda == "0+" then
-        local weakest = math.min(net.R:svdvals():min(), 1)
-        found = native.descend(net:with { Sigma = 1, lambda = 1e-3 * weakest ^ 2 * net.T }, guess)
-        found = found and native_critical.solve(net, found.C, 30)
-    else
-        found = native.descend(net, guess)
-    end
+    local found = native.descend(net, guess)
     return found and point.new(found, net)
 end
 
@@ -41,20 +35,17 @@ function minimum.search(where, net, options)
     return point.new(found, net)
 end
 
----A descent in C alone cannot see that a path has passed a conjugate point. The Hessian can, and shows the way on.
+---A descent can stop at a saddle whose way down is nearly flat. The Hessian shows that way.
 ---@param saddle costate.Point
 ---@return costate.Point?
 local function escape(saddle)
-    local net, best = saddle.net, saddle
+    local net, direction = saddle.net, saddle:stability().directions[1](0)
     local merit = net.lambda == "0+" and "norm" or "cost"
-    for k = 1, math.min(saddle.index, 3) do
-        local direction = saddle:stability().directions[k](0)
-        for _, length in ipairs { 0.1, -0.1, 0.5, -0.5, 1, -1, 2, -2, 3, -3, 5, -5 } do
-            local found = minimum.descend(net, saddle.C + length / net.T / direction:norm() * direction)
-            if found and found[merit] < best[merit] * (1 - 1e-12) then best = found end
-        end
+    for _, length in ipairs { 0.3, -0.3, 1, -1, 3, -3 } do
+        local found = minimum.descend(net, saddle.C + length / net.T / direction:norm() * direction)
+        if found and found[merit] < saddle[merit] * (1 - 1e-12) then return found end
     end
-    return best ~= saddle and best or nil
+    return nil
 end
 
 ---@param where string
@@ -69,14 +60,16 @@ function minimum.checked(where, net, options)
         best = lower
     end
     if net.d <= LARGEST_CHECKED and best.index > 0 then
-        check.fail("%s: the best point found, at cost %.10g, is a saddle of index %d; try more starts or another seed",
-            where, best.cost, best.index)
+        local curvature = best:stability().eigenvalues(1) / (best.lambda == "0+" and 1 or best.lambda)
+        local report = curvature > -NEARLY_FLAT and check.warn or check.fail
+        report("%s: the best point found, at cost %.10g, still has a direction of curvature %.1e lambda; "
+            .. "try more starts or another seed", where, best.cost, curvature)
     end
     return net.lambda == 0 and solve.from(where, net, best.C) or best
 end
 
 ---@class costate.MinimumOptions
----@field starts? integer descents to run (default: 80 at d = 2, falling to 2 at d = 64 and 1 above 128)
+---@field starts? integer descents to run (default: 8 d up to d = 7, falling to 2 from d = 32 and 1 above 128)
 ---@field seed? integer (default 1)
 
 local OPTIONS = { starts = check.count, seed = check.integer }
