@@ -80,7 +80,8 @@ describe("logm", function()
 
     it("gives a skew logarithm of an orthogonal matrix, at every distance from −1", function()
         for digits = 1, 17 do
-            for _, B in ipairs { rotation(pi - 10 ^ -digits), blocks(rotation(pi - 10 ^ -digits), -I, rotation(2), 1) } do
+            local turn = rotation(pi - 10 ^ -digits)
+            for _, B in ipairs { turn, blocks(turn, -I, rotation(2), 1) } do
                 local A = build.similarity(random.new(digits), B.rows, 1)(B)
                 local L = logm(A)
                 near(L, -L.T, 1e-13)
