@@ -35,6 +35,8 @@ for k, name in ipairs { "linear", "tanh" } do
         panels[k]:add { x = got[1], y = got[2], color = "blue", label = first and "output" }
         squares = squares + (output - target):norm() ^ 2 / (4 * radii.cols)
     end
+    -- 800 steps stop short of the optimum, at a place that depends on rounding.
+    study.record(name .. " error", math.sqrt(squares), { absolute = 2e-3 })
     print(("%s: error %.4f on new inputs"):format(name, math.sqrt(squares)))
 end
 print("wrote " .. plot.grid(panels):save(arg[1] or "tanh.png"))

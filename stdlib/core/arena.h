@@ -44,6 +44,13 @@ static inline int *cs_arena_ints(cs_arena *arena, size_t count) {
     return cs_arena_take(arena, count, sizeof(int));
 }
 
+/* Points each of the `double **` arguments at `count` doubles. Test arena->exhausted afterwards. */
+#define CS_TAKE_DOUBLES(arena, count, ...) cs_take_doubles(arena, count, (double **[]){__VA_ARGS__, NULL})
+
+static inline void cs_take_doubles(cs_arena *arena, size_t count, double **const *targets) {
+    for (; *targets; targets++) **targets = cs_arena_doubles(arena, count);
+}
+
 static inline cs_arena_mark cs_arena_here(cs_arena *arena) {
     return (cs_arena_mark){arena, arena->current, arena->next};
 }

@@ -182,9 +182,7 @@ cs_status cs_chain_descend(cs_arena *arena, const cs_problem *plain, cs_descent_
     int d = plain->d;
     size_t size = (size_t)d * d, length = size * chain->layers;
     descent run = {arena, *plain, .base = chain};
-    double **matrices[] = {&run.softening, &run.first, &run.second, &run.third};
-    for (size_t i = 0; i < sizeof matrices / sizeof *matrices; i++)
-        *matrices[i] = cs_arena_doubles(arena, size);
+    CS_TAKE_DOUBLES(arena, size, &run.softening, &run.first, &run.second, &run.third);
     run.P = cs_arena_doubles(arena, length);
     run.Pinv = cs_arena_doubles(arena, length);
     run.z = cs_arena_doubles(arena, 2 * length);

@@ -10,12 +10,10 @@
 
 cs_status cs_equation_init(cs_arena *arena, const cs_problem *problem, cs_equation *equation) {
     *equation = (cs_equation){.problem = *problem};
-    double **matrices[] = {&equation->X,       &equation->Xt,   &equation->K,     &equation->spin,
-                           &equation->stretch, &equation->F,    &equation->Ft,    &equation->error,
-                           &equation->pull,    &equation->left, &equation->right, &equation->eigenvalues,
-                           &equation->work};
-    for (size_t i = 0; i < sizeof matrices / sizeof *matrices; i++)
-        *matrices[i] = cs_arena_doubles(arena, (size_t)problem->d * problem->d);
+    CS_TAKE_DOUBLES(arena, (size_t)problem->d * problem->d, &equation->X, &equation->Xt, &equation->K,
+                    &equation->spin, &equation->stretch, &equation->F, &equation->Ft, &equation->error,
+                    &equation->pull, &equation->left, &equation->right, &equation->eigenvalues,
+                    &equation->work);
     equation->right_values = cs_arena_doubles(arena, problem->d);
     equation->pivots = cs_arena_ints(arena, problem->d);
     return arena->exhausted ? CS_ENOMEM : CS_OK;

@@ -94,12 +94,9 @@ static cs_status build(cs_arena *arena, const cs_problem *problem, const double 
                        int nodes, hessian *h) {
     int d = problem->d;
     *h = (hessian){d, d * d, coarse_nodes, nodes, .mu = cs_unit_time_lambda(problem)};
-    double **matrices[] = {&h->Xt, &h->left, &h->right, &h->mean, &h->first, &h->second};
-    double **paths[] = {&h->forward, &h->G, &h->Z, &h->projected, &h->fine_in, &h->fine_out};
-    for (size_t i = 0; i < sizeof matrices / sizeof *matrices; i++)
-        *matrices[i] = cs_arena_doubles(arena, h->size);
-    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
-        *paths[i] = cs_arena_doubles(arena, (size_t)h->size * nodes);
+    CS_TAKE_DOUBLES(arena, h->size, &h->Xt, &h->left, &h->right, &h->mean, &h->first, &h->second);
+    CS_TAKE_DOUBLES(arena, (size_t)h->size * nodes, &h->forward, &h->G, &h->Z, &h->projected, &h->fine_in,
+                    &h->fine_out);
     double *times = cs_arena_doubles(arena, nodes);
     h->roots = cs_arena_doubles(arena, nodes);
     h->integrals = cs_arena_doubles(arena, (size_t)nodes * nodes);

@@ -147,9 +147,7 @@ static cs_status try_start(cs_arena *arena, search *s, cs_point *best) {
 
 static cs_status begin(cs_arena *arena, const cs_problem *problem, uint64_t seed, search *s) {
     *s = (search){.random = cs_random_new(seed, 0), .least = INFINITY, .least_rough = INFINITY};
-    double **matrices[] = {&s->turn, &s->stretch, &s->S, &s->H};
-    for (size_t i = 0; i < sizeof matrices / sizeof *matrices; i++)
-        *matrices[i] = cs_arena_doubles(arena, (size_t)problem->d * problem->d);
+    CS_TAKE_DOUBLES(arena, (size_t)problem->d * problem->d, &s->turn, &s->stretch, &s->S, &s->H);
     CS_TRY(cs_point_new(arena, problem->d, &s->point));
     CS_TRY(cs_equation_init(arena, problem, &s->equation));
     return cs_descent_problem(arena, problem, &s->plain);

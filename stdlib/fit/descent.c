@@ -3,7 +3,6 @@
 #include <limits.h>
 #include <math.h>
 
-#include "core/take.h"
 #include "linalg/dense.h"
 #include "solve/cg.h"
 #include "solve/lbfgs.h"

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "core/take.h"
 #include "linalg/dense.h"
 #include "linalg/factor.h"
 #include "linalg/triangle.h"

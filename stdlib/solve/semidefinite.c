@@ -3,7 +3,6 @@
 #include <float.h>
 #include <math.h>
 
-#include "core/take.h"
 #include "linalg/dense.h"
 #include "linalg/spectral.h"
 #include "linalg/triangle.h"

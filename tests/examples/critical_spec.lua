@@ -1,12 +1,6 @@
 local support = require "tests.support"
 
-local function run_example(name)
-    local folder <close> = support.folder()
-    local run = support.costate({ ("%s/examples/%s.lua"):format(support.root, name) }, { cwd = folder.path })
-    assert.equal("", run.errors)
-    assert.matches("^\x89PNG", support.read(folder(name .. ".png")))
-    return run.output
-end
+local run_example = support.run_example
 
 describe("the example", function()
     it("poster prints the folds", function()

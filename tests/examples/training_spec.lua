@@ -1,13 +1,6 @@
 local support = require "tests.support"
 
--- Runs an example, checks its figure, and returns what it printed.
-local function run_example(name)
-    local folder <close> = support.folder()
-    local run = support.costate({ ("%s/examples/%s.lua"):format(support.root, name) }, { cwd = folder.path })
-    assert.equal("", run.errors)
-    assert.matches("^\x89PNG", support.read(folder(name .. ".png")))
-    return run.output
-end
+local run_example = support.run_example
 
 local function numbers(output, pattern)
     local first, second = output:match(pattern)

@@ -55,6 +55,15 @@ function support.costate(arguments, options)
     return support.run({ support.executable, table.unpack(arguments) }, options)
 end
 
+-- Runs an example in a scratch folder, checks its figure, and returns what it printed.
+function support.run_example(name)
+    local folder <close> = support.folder()
+    local run = support.costate({ ("%s/examples/%s.lua"):format(support.root, name) }, { cwd = folder.path })
+    assert.equal("", run.errors)
+    assert.matches("^\x89PNG", support.read(folder(name .. ".png")))
+    return run.output
+end
+
 local function distance(expected, actual)
     if type(expected) == "number" and type(actual) == "number" then
         return math.abs(actual - expected), math.abs(expected)

@@ -33,7 +33,8 @@ local function write(value, parts, seen)
     elseif kind == "nil" or kind == "boolean" then
         parts[#parts + 1] = value and "t" or value == nil and "n" or "f"
     elseif matrix.is(value) then
-        parts[#parts + 1] = pack("<c1I4I4s8", "m", value.rows, value.cols, value:tobytes())
+        local tag = matrix.is_mask(value) and "k" or "m"
+        parts[#parts + 1] = pack("<c1I4I4s8", tag, value.rows, value.cols, value:tobytes())
     elseif kind ~= "table" then
         check.fail("%s cannot be stored or passed between workers", errors.describe(value))
     elseif seen[value] then
@@ -70,9 +71,10 @@ local SCALAR_FORMATS, CONSTANTS = { d = "<d", i = "<i8", s = "<s8" }, { t = true
 local function read(bytes, at, tables)
     local tag = bytes:sub(at, at)
     if SCALAR_FORMATS[tag] then return unpack(SCALAR_FORMATS[tag], bytes, at + 1) end
-    if tag == "m" then
+    if tag == "m" or tag == "k" then
         local rows, cols, data, after = unpack("<I4I4s8", bytes, at + 1)
-        return matrix.frombytes(data, rows, cols), after
+        local A = matrix.frombytes(data, rows, cols)
+        return tag == "k" and A:ne(0) or A, after
     elseif tag == "r" then
         return tables[unpack("<i8", bytes, at + 1)], at + 9
     elseif tag == "{" then

@@ -44,6 +44,14 @@ local metatable = class.new("stability", Stability, {
 ---@class costate.StabilityOptions
 ---@field count? integer the least number of eigenvalues, up to 1000 (default 3)
 
+---@param options? costate.StabilityOptions
+---@return integer
+function stability.count(options)
+    local count = check.options("stability", options, { count = check.count }).count or USUAL_COUNT
+    if count > MOST_EIGENVALUES then check.mismatch("stability", "count", "at most " .. MOST_EIGENVALUES, count) end
+    return count
+end
+
 ---@param p costate.Point
 ---@param fields table index, nullity and eigenvalues
 ---@param count? integer
@@ -57,8 +65,7 @@ end
 ---@param options? costate.StabilityOptions
 ---@return costate.Stability
 function stability.of(p, options)
-    local count = check.options("stability", options, { count = check.count }).count or USUAL_COUNT
-    if count > MOST_EIGENVALUES then check.mismatch("stability", "count", "at most " .. MOST_EIGENVALUES, count) end
+    local count = stability.count(options)
     if p.infinite_family then
         -- The cost is at its floor, and every change that keeps the end point is flat: those of 0⁺ are among them.
         return stability.new(p, { index = 0, nullity = math.huge, eigenvalues = matrix.zeros(count, 1) }, count)

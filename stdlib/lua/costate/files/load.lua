@@ -2,6 +2,7 @@
 local access = require "costate.access"
 local check = require "costate.check"
 local labels = require "costate.files.labels"
+local loaded = require "costate.files.loaded"
 local native = require "costate.native.load"
 
 local load = {}
@@ -205,13 +206,13 @@ function load.one(path, given)
         if options.variable then source:fail("it is a table, so the option variable does not apply") end
         local A, row_labels, col_labels, warning = source:checked(source.file:table(options))
         if warning ~= "" then check.warn("matrix.load: %s: %s", path, printable(warning)) end
-        return A, row_labels, col_labels
+        return loaded.remember(A, row_labels, col_labels)
     end
     for name in pairs(options) do
         if TABLE_OPTIONS[name] then source:fail("it is not a text table, so the option %s does not apply", name) end
     end
     source:list()
-    return source:read(source:choose(options.variable))
+    return loaded.remember(source:read(source:choose(options.variable)))
 end
 
 ---@param path string

@@ -1,7 +1,6 @@
--- A matrix holds no labels, so this remembers those of each matrix that is loaded, for as long as it lives. A fit of
--- two loaded matrices can then tell that their stimuli differ.
+-- Checks that the labels of loaded matrices agree.
 local check = require "costate.check"
-local matrix = require "costate.matrix"
+local loaded = require "costate.files.loaded"
 
 local labels = {}
 
@@ -12,24 +11,11 @@ local labels = {}
 ---@field rows? string[]
 ---@field cols? string[]
 
-local remembered = setmetatable({}, { __mode = "k" })
-
----@param list? string[]
----@return string[]?
-local function copy(list) return list and table.move(list, 1, #list, 1, {}) end
-
-local load = matrix.load
-rawset(matrix, "load", function(path, options)
-    local A, rows, cols = load(path, options)
-    remembered[A] = { rows = copy(rows), cols = copy(cols) }
-    return A, rows, cols
-end)
-
 ---@param name string
 ---@param A costate.Matrix
 ---@return costate.NamedMatrix
 function labels.named(name, A)
-    local known = remembered[A] or {}
+    local known = loaded.of(A)
     return { name = name, matrix = A, rows = known.rows, cols = known.cols }
 end
 

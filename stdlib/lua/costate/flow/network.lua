@@ -160,8 +160,7 @@ end
 ---@return costate.Stability
 function Network:stability(options)
     local stability, job = require "costate.critical.stability", job_of(self, "stability")
-    local of, count = job.model, check.options("stability", options, { count = check.count }).count or 3
-    if count > 1000 then check.mismatch("stability", "count", "at most 1000", count) end
+    local of, count = job.model, stability.count(options)
     local bar <close> = progress.new("stability: iteration")
     local fields, vectors = native_training.spectrum(of, job.packed, job.whole, count, bar.update)
     fields.directions = {}
