@@ -1,19 +1,22 @@
 # make        builds build/costate, and installs nothing
-# make demo   draws the poster's figure     make test    runs the specs (SPECS=tests/matfun for some)
+# make demo   draws two figures             make test    runs the specs (SPECS=tests/matfun for some)
 # make lint   linters and type checker      make bench   times costate beside its peers (ONLY="expm solve")
 # make test-slurm   runs the specs that need a Slurm cluster, on a private one (as root, or through sudo)
+# make deb, make rock   build the Debian package; install the Lua rock     make test-install   tests them
 # All but the first install what is missing, through scripts/setup.
+# make install, make uninstall   take PREFIX and DESTDIR, and install no system package; see docs/install.md
 
 BUILD ?= build
 CFLAGS ?= -O3 -g1
 JOBS ?= $(shell nproc)
+LAYERS := vm bindings stdlib
 
 PACKAGES := lua5.4 openblas lapacke libedit libzip libcrypto libcmark
 INCLUDES = -I. -Istdlib $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 LANGUAGE := -std=c11 -D_GNU_SOURCE -fno-math-errno -fopenmp-simd -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes
-# Lua, the LAPACKE wrappers and cmark are static for a faster start; -E lets C modules find Lua. A library that
-# is only opened on first use, such as libcrypto or libzip, drops out through --as-needed.
-LIBRARIES = -Wl,-E -Wl,--as-needed -l:liblua5.4.a -l:liblapacke.a -l:libcmark.a -Wl,--exclude-libs,libcmark.a \
+# Lua, the LAPACKE wrappers and cmark are static for a faster start. A library that is only opened on first use,
+# such as libcrypto or libzip, drops out through --as-needed.
+LIBRARIES = -Wl,--as-needed -l:liblapacke.a -l:libcmark.a -Wl,--exclude-libs,libcmark.a \
 	$(shell pkg-config --libs $(filter-out lua5.4 lapacke libcmark,$(PACKAGES))) -lcsv -llbfgs -lm -ldl
 
 # A file named *_kernel.c is compiled once for each instruction set; see stdlib/core/cpu.h.
@@ -22,9 +25,10 @@ ISA_portable :=
 ISA_avx2 := -mavx2 -mfma
 ISA_avx512 := -mavx2 -mfma -mavx512f -mavx512dq -mavx512vl -mprefer-vector-width=512
 
-C_SOURCES := $(sort $(shell find vm bindings stdlib -name '*.c'))
+C_SOURCES := $(sort $(shell find $(LAYERS) -name '*.c'))
 KERNELS := $(filter %_kernel.c,$(C_SOURCES))
-LUA_SOURCES := $(sort $(shell find vm stdlib/lua/costate -name '*.lua'))
+LUA_SOURCES := $(sort $(shell find $(filter vm,$(LAYERS)) stdlib/lua/costate -name '*.lua'))
+BUNDLE := $(if $(filter vm,$(LAYERS)),$(BUILD)/examples.c)
 OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out $(KERNELS),$(C_SOURCES))) \
 	$(foreach isa,$(ISAS),$(KERNELS:%.c=$(BUILD)/obj/%.$(isa).o)) $(BUILD)/obj/modules.o
 COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -fvisibility=hidden -MMD -MP -c $< -o $@
@@ -37,15 +41,18 @@ all: $(BUILD)/costate
 dependencies:
 	@scripts/setup --check build
 
-$(BUILD)/costate: $(OBJECTS)
-	@echo "LD $@"; $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+# -E lets C modules find Lua.
+$(BUILD)/costate: $(OBJECTS) $(BUILD)/obj/examples.o
+	@echo "LD $@"; $(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,-E -l:liblua5.4.a $(LIBRARIES) -o $@
 
 $(BUILD)/obj/%.o: %.c | dependencies
 	@mkdir -p $(@D)
 	@echo "CC $<"; $(COMPILE)
 
-$(BUILD)/obj/vm/libzip.o: override CPPFLAGS += \
-	-DLIBZIP_SONAME='"$(shell objdump -p $$(pkg-config --variable=libdir libzip)/libzip.so | sed -n 's/ *SONAME *//p')"'
+# A library that is opened on first use goes by the name of the version whose header was compiled.
+soname = '"$(shell objdump -p $$(pkg-config --variable=libdir $(1))/$(2).so | sed -n 's/ *SONAME *//p')"'
+$(BUILD)/obj/vm/libzip.o: override CPPFLAGS += -DLIBZIP_SONAME=$(call soname,libzip,libzip)
+$(BUILD)/obj/stdlib/io/mat.o: override CPPFLAGS += -DMATIO_SONAME=$(call soname,matio,libmatio)
 
 define kernel_rule
 $$(BUILD)/obj/%.$(1).o: %.c | dependencies
@@ -55,11 +62,16 @@ endef
 $(foreach isa,$(ISAS),$(eval $(call kernel_rule,$(isa))))
 
 # Runs every time, so that a deleted module is noticed; the file changes only when its text does.
-$(BUILD)/modules.c: FORCE | dependencies
+$(BUILD)/modules.c: FORCE $(BUNDLE) | dependencies
 	@mkdir -p $(@D)
-	@lua5.4 scripts/embed.lua $@ $(LUA_SOURCES) $(filter bindings/% vm/%,$(C_SOURCES))
+	@lua5.4 scripts/embed.lua $@ $(LUA_SOURCES) $(filter bindings/% vm/%,$(C_SOURCES)) $(BUNDLE)
 
-$(BUILD)/obj/modules.o: $(BUILD)/modules.c
+# The folder's own time shows that an example was deleted.
+$(BUILD)/examples.c: scripts/bundle.lua examples $(wildcard examples/*.lua) | dependencies
+	@mkdir -p $(@D)
+	@lua5.4 $< $(sort $(filter examples/%,$^)) >$@
+
+$(BUILD)/obj/modules.o $(BUILD)/obj/examples.o: $(BUILD)/obj/%.o: $(BUILD)/%.c
 	@mkdir -p $(@D)
 	@echo "CC $<"; $(COMPILE)
 
@@ -67,6 +79,7 @@ demo:
 	@scripts/setup build plot
 	@$(MAKE) --no-print-directory -j$(JOBS) all
 	$(BUILD)/costate examples/poster.lua $(BUILD)/poster.png
+	$(BUILD)/costate examples/landscape.lua $(BUILD)/landscape.png
 
 test:
 	@scripts/setup build plot test
@@ -95,5 +108,7 @@ bench:
 
 clean:
 	rm -rf $(BUILD)
+
+include scripts/install.mk
 
 -include $(OBJECTS:.o=.d)

@@ -20,6 +20,8 @@ With no script, costate starts the REPL, or runs standard input if that is no te
 
 -- The command NAME is the module vm/commands/NAME.lua; vm/command.lua says what it holds.
 local COMMANDS = {
+    { name = "new", summary = "write a starter study" },
+    { name = "examples", summary = "list the examples, or copy some" },
     { name = "run", summary = "run a script as a study, and write its results and report" },
     { name = "pack", summary = "run a study in the sandbox, and make one file that anyone can check" },
     { name = "verify", summary = "rerun a .study file in the sandbox, and compare the results" },

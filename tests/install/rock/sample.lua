@@ -1,0 +1,1 @@
+return { twice = require "sample.core" }
