@@ -20,9 +20,9 @@
 ---@field file? string
 ---@field line? integer
 ---@field definition? string of an alias
----@field call? string the `fun(…)` type of a table that can be called
 ---@field printed_as? string the name given to class.new
----@field private_name? boolean
+---@field figure? costate.Declaration the hook through which `plot` draws a result
+---@field is_private? boolean
 
 local annotations = {
     functions = {}, ---@type costate.Declaration[] those that are no methods
@@ -77,8 +77,7 @@ end
 ---@type table<string, fun(into: costate.Declaration, text: string): costate.Declaration?>
 local TAGS = {
     param = function(into, text) table.insert(into.params, read_item(text)) end,
-    private = function(into) into.private_name = true end,
-    overload = function(into, text) into.call = split_type(text) end,
+    private = function(into) into.is_private = true end,
     ["return"] = function(into, text)
         local type_name, rest = split_type(text)
         local name, description = rest:match("^([%w_]*)%s*(.*)")
@@ -138,15 +137,17 @@ local class_of_variable, descriptions = {}, {}
 for _, comment in ipairs(require "costate.help.comments") do
     local declared, code = read_comment(comment.text), comment.code
     local variable, owner, method = code:match("^local (%w+) ="), code:match("^function (%w+):([%w_]+)")
+    local class = owner and class_of_variable[comment.file .. owner]
     if declared.name ~= "" then
         if variable then class_of_variable[comment.file .. variable] = declared end
         declared.file = declared.file or comment.file
         declared.printed_as = declared.printed_as or comment.printed_as
     elseif comment.file == "meta/globals.lua" then
         descriptions[code:match("^[%w_]*")] = declared.description
-    elseif not declared.private_name then
+    elseif declared.is_private then
+        if class and method == "figure" then class.figure = declared end
+    else
         declared.file, declared.line = comment.file, comment.line
-        local class = owner and class_of_variable[comment.file .. owner]
         declared.name = class and class.name .. ":" .. method or code:match("^function ([%w_.]+)%(") or ""
         table.insert(class and class.methods or annotations.functions, declared)
     end

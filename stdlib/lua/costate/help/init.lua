@@ -11,6 +11,7 @@ local topics = require "costate.help.topics"
 local help = {}
 
 local USUAL_WIDTH, NARROWEST, WIDEST = 80, 24, 110
+local LONGEST_NAME = 200
 
 ---@param heading string
 ---@param found costate.Topic[]
@@ -82,7 +83,7 @@ function help.text(topic, width)
     local shown
     if topic == nil then
         shown = page.overview()
-    elseif type(topic) == "string" then
+    elseif type(topic) == "string" and #topic <= LONGEST_NAME then
         shown = page_named(topic)
     else
         local found = topics.of_value(topic)
@@ -109,4 +110,9 @@ function help.option_names(name)
     return next(keys) and suggest.names(keys) or nil
 end
 
-return class.module("help", help, function(topic) print(help.text(topic)) end)
+return class.module("help", help, function(...)
+    if select("#", ...) > 0 and ... == nil then
+        check.fail('help: the topic is nil; put a name in quotes, as in help "atlas"')
+    end
+    print(help.text((...)))
+end)

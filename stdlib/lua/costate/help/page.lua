@@ -96,6 +96,15 @@ local function describe_function(sections, declared)
     end
 end
 
+---Those beyond the options of plot.lines.
+---@param figure costate.Declaration
+---@return costate.HelpItem[]
+local function own_plot_options(figure)
+    local argument = topics.options(figure)
+    local options = argument and annotations.types[argument.type]
+    return options and options.parents[1] == "AxesOptions" and options.fields or {}
+end
+
 ---The types that a reader of a page may want next. Tables of options are on the page already.
 ---@param declared costate.Declaration
 ---@return string[]
@@ -115,6 +124,7 @@ end
 ---@return costate.HelpPage
 function page.of(topic)
     local declared, sections, heading = topic.declared, {}, topic.name
+    local description = declared.description
     if topic.kind == "function" then
         heading = signature(topic)
         describe_function(sections, declared)
@@ -129,9 +139,14 @@ function page.of(topic)
     else
         add(sections, { title = "Fields", items = annotations.fields(topic.name) })
         add(sections, { title = "Methods", topics = topic.members })
+        if declared.figure then
+            local drawing = declared.figure.description
+            description = ("%s %s"):format(description, drawing ~= "" and drawing or "`plot(result)` draws it.")
+            add(sections, { title = "More options of plot", items = own_plot_options(declared.figure) })
+        end
     end
     return {
-        heading = heading, description = declared.description, sections = sections, examples = declared.examples,
+        heading = heading, description = description, sections = sections, examples = declared.examples,
         related = related_types(declared),
     }
 end

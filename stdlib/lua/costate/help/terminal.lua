@@ -20,7 +20,7 @@ local function wrap(lines, width, line, indent, words)
         line, gap, empty = line .. gap .. piece, "", false
     end
     local room = width - math.max(indent, text.width(line))
-    for word in words:gsub("%*%*", ""):gmatch("[^ ]+") do
+    for word in words:gmatch("[^ ]+") do
         for part in word:gmatch(text.width(word) > room and "[^|]*|?" or ".+") do
             for piece in part:gmatch(text.width(part) > room and utf8.charpattern or ".+") do put(piece) end
         end

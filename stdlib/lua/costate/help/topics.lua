@@ -19,7 +19,7 @@ local topics = {
     modules = {}, ---@type costate.Topic[]
 }
 
-local by_value, by_place, by_printed_name, in_c = {}, {}, {}, {}
+local by_value, by_place, by_printed_name = {}, {}, {}
 
 ---@param file string
 ---@param line integer
@@ -76,10 +76,11 @@ local function add_type(name, module)
     table.sort(topic.members, function(a, b) return a.name < b.name end)
 end
 
-local declared_at = {}
+-- A function's name in its file need not be its public one, so its place finds it too. Those in C have no place.
+local declarations = {}
 for _, declared in ipairs(annotations.functions) do
-    declared_at[place(declared.file, declared.line)] = declared
-    if declared.file:find("^meta/") then in_c[declared.name:match("[%w_]*$")] = declared end
+    declarations[place(declared.file, declared.line)] = declared
+    declarations[declared.name:gsub("^matfun%.", "costate."):gsub("^system%.", "costate.")] = declared
 end
 
 ---@param module costate.Topic
@@ -87,10 +88,10 @@ end
 local function add_functions(module, functions)
     local globals = module.name == "costate" and costate.import({}) or {}
     for _, key in ipairs(suggest.names(functions)) do
-        local value = functions[key]
-        local declared = type(value) == "function" and (declared_at[place_of(value)] or in_c[key])
+        local value, name = functions[key], module.name .. "." .. key
+        local declared = type(value) == "function" and (declarations[place_of(value)] or declarations[name])
         if declared then
-            by_value[value] = add(globals[key] and key or module.name .. "." .. key, "function", declared, module.name)
+            by_value[value] = add(globals[key] and key or name, "function", declared, module.name)
             table.insert(module.members, by_value[value])
         end
     end
@@ -157,6 +158,8 @@ function topics.named(name)
         or topics.by_name[bare:gsub("^(%u%w*)%.", "%1:")] or by_printed_name[bare:find("[ -]") and bare]
     if exact then return { exact } end
     local ending = bare:match("^[%w_]*(:[%w_]+)$")
+    local variable, method = bare:match("^(%l[%w_]*)%.([%w_]+)$")
+    if variable and not topics.by_name[variable] then ending = ":" .. method end
     return topics.where(function(topic)
         if ending then return topic.name:sub(-#ending) == ending end
         return topic.name:match("[.:]([%w_]+)$") == bare
@@ -169,9 +172,10 @@ end
 ---@return costate.HelpItem[] options
 function topics.options(declared)
     for _, param in ipairs(declared.params) do
-        local type_name = param.type:match("%w+Options") or param.name == "options" and param.type
-        local options = type_name and annotations.fields(type_name)
-        if options and #options > 0 then return param, options end
+        local type_name = param.type:match("%w+Options") or param.type
+        local options = annotations.fields(type_name)
+        local open_ended = (param.name == "options" or param.name == "...") and options[1] and options[1].optional
+        if open_ended or type_name:find("Options$") then return param, options end
     end
     return nil, {}
 end
