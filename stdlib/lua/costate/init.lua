@@ -23,6 +23,18 @@ local GLOBALS = {
     "matrix", "random", "expm", "expm_frechet", "logm", "sqrtm", "flow", "critical", "fit", "plot", "study", "help",
 }
 
+---Prints what a function takes and returns, what a module holds, or a result's fields and methods. With no topic it
+---lists the modules.
+---```lua
+---help(critical.atlas)
+---help "Problem:with"
+---help(flow.problem { R = 2, lambda = 0.05 })
+---```
+---@param ... any the topic: a function, module or result, or the name of one, of an option or of a field
+function costate.help(...)
+    require "costate.help"(...)
+end
+
 ---Copies `costate`, `matrix`, `expm` and the other public names into a table, such as `_G`.
 ---```lua
 ---local names = costate.import({})

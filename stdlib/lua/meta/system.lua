@@ -11,6 +11,7 @@ local system = {}
 ---@return number
 function system.now() end
 
+---The processor and the libraries that costate runs on.
 ---@class costate.Machine
 ---@field cores integer that this process may use
 ---@field kernels "portable"|"avx2"|"avx512" the instruction set of the small-matrix kernels

@@ -47,6 +47,7 @@ function matrix.load(path, options) return require("costate.files.load").one(pat
 ---@return table<string, string[]> col_labels
 function matrix.load_all(path, options) return require("costate.files.load").all(path, options) end
 
+---One variable of a file that holds several.
 ---@class costate.Variable
 ---@field name string
 ---@field kind string "matrix" for one that loads; else what it is, such as "struct" or "3-D array"

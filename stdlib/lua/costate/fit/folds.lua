@@ -103,6 +103,7 @@ end
 ---Takes a training matrix, and returns the function that is applied to it and to the held-out stimuli.
 ---@alias costate.Preprocessor fun(training: costate.Matrix, name: "X"|"Y"): fun(A: costate.Matrix): costate.Matrix
 
+---A step that prepares X and Y, learned from the training part of each fold.
 ---@alias costate.Preprocess
 ---| "center" # removes each stimulus's mean over units
 ---| "demean" # removes each unit's mean over stimuli

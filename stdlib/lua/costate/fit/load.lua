@@ -17,7 +17,7 @@ local load = {}
 ---```
 ---@param inputs string the path of X
 ---@param outputs string the path of Y
----@param options? table those of `matrix.load`, for both files
+---@param options? costate.LoadOptions for both files
 ---@return costate.Matrix X
 ---@return costate.Matrix Y
 ---@return string[]? stimuli the labels of the columns

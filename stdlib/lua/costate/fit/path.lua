@@ -47,6 +47,7 @@ function Path:describe()
     return ("%s at %d values of lambda\n%s"):format(result.title(self[1]._model.options), #self, text.align(rows))
 end
 
+---`plot(path)` draws the terms of the cost, and the extreme eigenvalues of W, against λ.
 ---@private
 ---@param options? costate.GridOptions
 ---@return costate.Figure

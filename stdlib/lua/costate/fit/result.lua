@@ -304,6 +304,7 @@ function Fit:describe()
         text.number(self.lambda, 10), text.number(self.cost, 10), self.residual, verdict)
 end
 
+---`plot(found)` draws Z − I, observed against predicted similarity, and the spectra.
 ---@private
 ---@param options? costate.GridOptions
 ---@return costate.Figure

@@ -5,6 +5,7 @@ local reduce = require "costate.fit.reduce"
 
 local score = {}
 
+---How well a fit predicts held-out data.
 ---@class costate.FitScore
 ---@field r2 number 1 − Σ(observed − predicted)² / Σ(observed − their mean)²
 ---@field pearson number

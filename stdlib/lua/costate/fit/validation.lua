@@ -41,6 +41,7 @@ function Validation:describe()
         text.align(rows))
 end
 
+---`plot(cv)` draws the inner score against λ, and the scores on held-out stimuli.
 ---@private
 ---@param options? costate.GridOptions
 ---@return costate.Figure

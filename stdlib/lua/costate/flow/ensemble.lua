@@ -22,6 +22,7 @@ local SAME_COST, SAME_NORM = 1e-7, 1e-4
 ---@field share number of all runs
 ---@field runs integer[] their numbers
 
+---Many training runs of one problem, and where they ended.
 ---@class costate.Ensemble
 ---@field runs costate.Network[]
 ---@field costs number[] the last cost of each run

@@ -39,7 +39,7 @@ local function entries(options, ylabel, symbol, t, list)
     return figure
 end
 
----@param histories costate.Record[][]
+---@param histories costate.TrainingRecord[][]
 ---@param options? costate.AxesOptions
 ---@return costate.Figure
 local function costs(histories, options)

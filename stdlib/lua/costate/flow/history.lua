@@ -3,13 +3,14 @@ local history = {}
 
 local USUAL_RECORDS, MOST_RECORDS = 100, 256
 
----@class costate.Record
+---The state of a training run after one step.
+---@class costate.TrainingRecord
 ---@field step integer
 ---@field cost number
 ---@field rate? number
 
 ---@class costate.History
----@field records costate.Record[]
+---@field records costate.TrainingRecord[]
 ---@field stride integer the steps between records
 ---@field fixed boolean whether the user chose the stride
 local History = {}

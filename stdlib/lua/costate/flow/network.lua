@@ -35,7 +35,7 @@ local OF_DATA, OF_REGULARIZER, FINEST = 1e-9, 1e-5, 1e-13
 ---@field norm number of the weights and biases, in L²
 ---@field F? costate.Matrix the map that it computes, if that is linear
 ---@field step integer how many steps it has taken
----@field history costate.Record[] the step, cost and rate at up to 256 steps, with the first and last among them
+---@field history costate.TrainingRecord[] the step, cost and rate at up to 256 steps, with the first and last among them
 ---@field stopped? "steps"|"converged"|"callback"|"kink"|"stalled" why training ended; nil inside a callback
 ---@field net costate.Problem
 ---@field layers integer
@@ -86,7 +86,7 @@ function network.snapshot(job, step)
 end
 
 ---@param job costate.Job
----@param records costate.Record[] ending with the last step and its whole cost
+---@param records costate.TrainingRecord[] ending with the last step and its whole cost
 ---@param stopped "steps"|"converged"|"callback"|"kink"|"stalled"
 ---@return costate.Network
 function network.new(job, records, stopped)

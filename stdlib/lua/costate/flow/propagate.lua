@@ -218,6 +218,7 @@ function Orbit:describe()
         self.F)
 end
 
+---`plot(orbit)` draws the entries of the weights against t.
 ---@private
 ---@param options? costate.AxesOptions
 ---@return costate.Figure

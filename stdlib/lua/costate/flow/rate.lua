@@ -7,6 +7,7 @@ local rate = {}
 -- Shares of the largest step that the estimated curvature allows. A sample's curvature has a heavy tail.
 local SAMPLED_SHARE, FULL_SHARE, ADAM_STEP = 0.25, 1, 0.01
 
+---A learning rate that changes over the steps of a run.
 ---@class costate.Schedule
 ---@field from? number the first rate (default: a stable one)
 ---@field to? number the rate after the last step (default 0, or from / 100 if the decay is exponential or inverse)

@@ -12,6 +12,7 @@ local samples = {}
 ---@field Z costate.Matrix
 ---@field floor? number
 
+---Draws a batch: the inputs X, with up to `count` columns, and the targets Z unless they are R X + ξ.
 ---@alias costate.Sampler fun(rng: costate.Random, count: integer): costate.MatrixLike, costate.MatrixLike?
 
 ---@param S costate.Matrix symmetric positive definite

@@ -32,7 +32,7 @@ local FOR_WEIGHTS, FOR_BATCHES, FOR_WHOLE = 1, 2, 3
 ---@field start? costate.Weights a warm start (default: small random weights)
 ---@field spread? number of the random weights added to the start: each entry has the deviation spread / (T √d) (default 0.01, or 0 with a start)
 ---@field callback? fun(network: costate.Network): boolean? called after each step; true stops the run
----@field every? integer the steps between calls of the callback, and between records of the history
+---@field every? integer the steps between calls of the callback (default 1), and between records of the history (default: for at most 256)
 ---@field progress? boolean whether a long run shows a bar on a terminal (default true)
 
 train.OPTIONS = model.with_options {

@@ -57,6 +57,7 @@ local function page_named(given)
     local name = given:match("^%s*(.-)[%s()]*$")
     if name == "" then return page.overview() end
     local found = topics.named(name)
+    if #found == 0 then found = topics.where(function(topic) return topic.name:lower() == name:lower() end) end
     if #found == 1 then return page.of(found[1]) end
     if #found > 1 then return choice(("'%s' has %d meanings."):format(name, #found), found) end
     local owner, field = name:match("^(%u%w*)%.([%w_]+)$")
@@ -65,14 +66,13 @@ local function page_named(given)
         if not owner then table.insert(found, topic) end
     end
     if #found > 0 then return choice(("'%s' is an option or a field."):format(name), found) end
-    found = topics.where(function(topic) return topic.name:lower() == name:lower() end)
-    if #found > 0 then return page.of(found[1]) end
 
+    local word = "%f[%w]" .. name:lower():gsub("%p", "%%%0") .. "s?%f[%W]"
+    found = topics.where(function(topic) return topic.declared.description:lower():find(word) end)
+    if #found > 0 then return choice(("'%s' is no name, but these mention it."):format(name), found) end
     local nearest = nearest_topic(name)
-    if nearest then check.fail("help: there is no topic '%s'; did you mean '%s'?", name, nearest) end
-    found = topics.where(function(topic) return topic.declared.description:lower():find(name:lower(), 1, true) end)
-    if #found == 0 then check.fail("help: there is no topic '%s'; help() lists the modules", name) end
-    return choice(("'%s' is no name, but these mention it."):format(name), found)
+    return check.fail("help: there is no topic '%s'; %s", name,
+        nearest and ("did you mean '%s'?"):format(nearest) or "help() lists the modules")
 end
 
 ---The text that `help` prints. An unknown topic is an error.

@@ -42,7 +42,7 @@ end
 ---@class costate.CloseOptions
 ---@field rtol? number 1e-9 by default
 ---@field atol? number 1e-12 times the largest finite magnitude in A and B by default, so that rounding about a zero passes
----@field each? boolean return a mask of the entries that are close
+---@field each? boolean return a mask of the entries that are close (default false)
 
 local CLOSE = { rtol = check.nonnegative, atol = check.nonnegative, each = check.boolean }
 

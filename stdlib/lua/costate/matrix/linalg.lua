@@ -159,7 +159,7 @@ end
 
 ---@class costate.QrOptions
 ---@field full? boolean make Q square; by default it has min(rows, cols) columns
----@field pivot? boolean reorder the columns so that R's diagonal falls
+---@field pivot? boolean reorder the columns so that R's diagonal falls (default false)
 
 local QR = { full = check.boolean, pivot = check.boolean }
 

@@ -8,7 +8,7 @@ local Matrix = {}
 
 ---@class costate.SortOptions
 ---@field dim? costate.Dim in place of the argument
----@field descending? boolean largest first
+---@field descending? boolean largest first (default false)
 
 local SORT = along.options { descending = check.boolean }
 

@@ -17,14 +17,14 @@ local axes = {}
 ---@field title? string
 ---@field xlabel? string
 ---@field ylabel? string
----@field xscale? "linear"|"log"
----@field yscale? "linear"|"log"
----@field xlim? number[] {low, high}
----@field ylim? number[] {low, high}
+---@field xscale? "linear"|"log" (default "linear")
+---@field yscale? "linear"|"log" (default "linear")
+---@field xlim? number[] {low, high} (default: to fit the data)
+---@field ylim? number[] {low, high} (default: to fit the data)
 ---@field xticks? string[] names for x = 1, 2, …
 ---@field legend? string|boolean "top left", "bottom right" and so on, "outside", "below" or false (default: where it covers nothing)
----@field grid? boolean
----@field equal? boolean the same length for a unit on both axes
+---@field grid? boolean light lines at the ticks (default false)
+---@field equal? boolean the same length for a unit on both axes (default false)
 ---@field width? number in inches (default 4.8)
 ---@field height? number in inches (default 3.4)
 

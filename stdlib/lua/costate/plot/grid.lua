@@ -11,7 +11,7 @@ local WHERE, TITLE_INCHES = "plot.grid", 0.35
 ---@field columns? integer by default one row for up to three panels, and about a square for more
 ---@field title? string
 ---@field width? number in inches (default: the sum of the panels')
----@field height? number in inches
+---@field height? number in inches (default: the sum of the rows')
 
 local OPTIONS = figure.options { columns = check.count }
 

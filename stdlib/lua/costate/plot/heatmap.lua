@@ -16,7 +16,7 @@ local WHERE = "plot.heatmap"
 ---@field ylabel? string
 ---@field label? string of the colour bar
 ---@field colors? "sequential"|"diverging"|"grey" by default diverging around zero if there are both signs
----@field limits? number[] {low, high} of the colour bar
+---@field limits? number[] {low, high} of the colour bar (default: to fit the entries)
 ---@field row_labels? string[]
 ---@field col_labels? string[]
 ---@field width? number in inches (default 4.4)

@@ -6,6 +6,7 @@ local style = require "costate.plot.style"
 
 local series = {}
 
+---The numbers of a series: a vector, a list, the name of a field of `data`, or a function.
 ---@alias costate.Values costate.Matrix|number[]|string|function
 
 ---One line or set of markers. It may also be written `{xs, ys, label = …}`. NaN and Inf leave a gap.
@@ -16,7 +17,7 @@ local series = {}
 ---@field error? costate.Values half the height of error bars
 ---@field label? string|string[] for the legend; a list names the columns of y
 ---@field color? integer|string a place in the palette, "#rrggbb", or blue, red, green, purple, orange, sky, yellow, black, grey or white
----@field dash? "solid"|"dashed"|"dotted"|"dashdot"
+---@field dash? "solid"|"dashed"|"dotted"|"dashdot" (default "solid")
 ---@field width? number of the line (default 1.5)
 ---@field marker? string circle, square, triangle or diamond, each also as "open …"; plus or cross
 ---@field size? number of the markers (default 1)
