@@ -12,6 +12,8 @@ local help = {}
 
 local USUAL_WIDTH, NARROWEST, WIDEST = 80, 24, 110
 local LONGEST_NAME = 200
+local LUA_NAMES = " assert coroutine debug dofile io ipairs math next os package pairs pcall print require select "
+    .. "setmetatable string table tonumber tostring utf8 "
 
 ---@param heading string
 ---@param found costate.Topic[]
@@ -33,6 +35,18 @@ local function owners(name)
         for _, item in ipairs(items) do
             if item.name == name then return true end
         end
+    end)
+end
+
+---The topics that have a word in their description, or in that of a field.
+---@param word string
+---@return costate.Topic[]
+local function mentions(word)
+    local pattern = "%f[%w]" .. word:lower():gsub("%p", "%%%0") .. "s?%f[%W]"
+    return topics.where(function(topic)
+        local texts = { topic.declared.description }
+        for _, field in ipairs(topic.declared.fields) do table.insert(texts, field.text) end
+        return table.concat(texts, " "):lower():find(pattern)
     end)
 end
 
@@ -67,8 +81,10 @@ local function page_named(given)
     end
     if #found > 0 then return choice(("'%s' is an option or a field."):format(name), found) end
 
-    local word = "%f[%w]" .. name:lower():gsub("%p", "%%%0") .. "s?%f[%W]"
-    found = topics.where(function(topic) return topic.declared.description:lower():find(word) end)
+    if LUA_NAMES:find(" " .. name:match("^[^.]*") .. " ", 1, true) then
+        check.fail("help: '%s' belongs to Lua itself; see https://www.lua.org/manual/5.4/", name)
+    end
+    found = mentions(name)
     if #found > 0 then return choice(("'%s' is no name, but these mention it."):format(name), found) end
     local nearest = nearest_topic(name)
     return check.fail("help: there is no topic '%s'; %s", name,

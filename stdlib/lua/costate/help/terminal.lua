@@ -63,6 +63,18 @@ local function add_items(lines, width, items)
     end
 end
 
+---The pieces of a statement between its commas; a piece that is wider than the room comes word by word.
+---@param statement string
+---@param room integer
+---@return string[]
+local function phrases(statement, room)
+    local list = {}
+    for phrase in statement:gsub(", +", ",\n"):gmatch("[^\n]+") do
+        for piece in phrase:gmatch(text.width(phrase) > room and "[^ ]+" or ".+") do table.insert(list, piece) end
+    end
+    return list
+end
+
 ---Code breaks only at a space outside strings and comments, so that it still runs when it is pasted.
 ---@param lines string[]
 ---@param width integer
@@ -81,7 +93,7 @@ local function add_code(lines, width, code)
                 for position = first, #lines do lines[position] = "  " .. indent .. "-- " .. lines[position] end
             end
             local line
-            for word in statement:gmatch("[^ ]+") do
+            for _, word in ipairs(phrases(statement, width - #indent - 6)) do
                 if line and text.width(line .. " " .. word) > width then
                     table.insert(lines, line)
                     line = "      " .. indent .. word
