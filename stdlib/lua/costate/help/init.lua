@@ -85,10 +85,12 @@ local function page_named(given)
         check.fail("help: '%s' belongs to Lua itself; see https://www.lua.org/manual/5.4/", name)
     end
     found = mentions(name)
-    if #found > 0 then return choice(("'%s' is no name, but these mention it."):format(name), found) end
-    local nearest = nearest_topic(name)
-    return check.fail("help: there is no topic '%s'; %s", name,
-        nearest and ("did you mean '%s'?"):format(nearest) or "help() lists the modules")
+    if #found == 0 then
+        local nearest = nearest_topic(name)
+        check.fail("help: there is no topic '%s'; %s", name,
+            nearest and ("did you mean '%s'?"):format(nearest) or "help() lists the modules")
+    end
+    return choice(("'%s' is no name, but these mention it."):format(name), found)
 end
 
 ---The text that `help` prints. An unknown topic is an error.

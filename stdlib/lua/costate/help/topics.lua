@@ -113,10 +113,9 @@ local NATIVE_TYPES = { matrix = { costate.matrix.eye(1), "Matrix" }, random = { 
 
 for _, name in ipairs(MODULES) do
     local first = #topics.list + 1
-    local functions = name == "costate" and costate or costate[name]
+    local functions = name == "costate" and costate or costate[name] --[[@as table]]
     local module = add(name, "module", annotations.module(name), name)
     table.insert(topics.modules, module)
-    by_value[functions] = module
     add_functions(module, functions)
     local native = NATIVE_TYPES[name]
     if native then add_native_type(native[1], native[2], name) end
@@ -135,8 +134,13 @@ end
 function topics.of_value(value)
     if type(value) == "function" then return by_value[value] or by_place[place_of(value)] end
     local metatable = getmetatable(value)
-    return by_value[value] or by_value[metatable] or type(metatable) == "table" and by_printed_name[metatable.__name]
-        or nil
+    local of_type = by_value[metatable] or type(metatable) == "table" and by_printed_name[metatable.__name]
+    if of_type or type(value) ~= "table" then return of_type or nil end
+    -- A sandboxed study has copies of the modules, so a module is known by its first function.
+    for _, module in ipairs(topics.modules) do
+        local first = module.members[1]
+        if by_value[rawget(value, first.name:match("[%w_]+$"))] == first then return module end
+    end
 end
 
 ---@param accepts fun(topic: costate.Topic): any
