@@ -9,12 +9,15 @@
 
 static const char internal_prefix[] = "=[costate] ";
 
+bool cs_is_user_frame(lua_State *L, lua_Debug *frame) {
+    lua_getinfo(L, "Sl", frame);
+    return frame->currentline > 0 && strncmp(frame->source, internal_prefix, sizeof internal_prefix - 1) != 0;
+}
+
 static void push_user_position(lua_State *L) {
     lua_Debug frame;
     for (int level = 0; lua_getstack(L, level, &frame); level++) {
-        lua_getinfo(L, "Sl", &frame);
-        if (frame.currentline > 0 &&
-            strncmp(frame.source, internal_prefix, sizeof internal_prefix - 1) != 0) {
+        if (cs_is_user_frame(L, &frame)) {
             lua_pushfstring(L, "%s:%d: ", frame.short_src, frame.currentline);
             return;
         }

@@ -2,8 +2,12 @@
 #pragma once
 
 #include <lauxlib.h>
+#include <stdbool.h>
 
 #include "core/status.h"
+
+/* Whether a frame from lua_getstack is Lua code that is not costate's own. Fills in its source and line. */
+bool cs_is_user_frame(lua_State *L, lua_Debug *frame);
 
 /* Raises a printf-style message, after the file and line of the innermost frame that is not costate's own. */
 __attribute__((noreturn, format(printf, 2, 3))) void cs_raise(lua_State *L, const char *format, ...);

@@ -3,7 +3,9 @@ local interrupt = require "vm.native.interrupt"
 
 local execute = {}
 
-local MOST_FRAMES = 12
+---Variables that no frame holds, for hints. The REPL puts its own here.
+---@return table<string, any>
+function execute.outer_variables() return {} end
 
 ---@param failure any
 ---@return string
@@ -16,23 +18,11 @@ end
 
 ---@param failure any
 ---@return string
-local function with_user_frames(failure)
-    local message, frames = message_of(failure), {}
-    for level = 2, math.huge do
-        local frame = debug.getinfo(level, "Sln")
-        if not frame or #frames == MOST_FRAMES then break end
-        if frame.currentline > 0 and not frame.source:find("^=%[costate%] ") then
-            local owner = frame.name and (" in %s"):format(frame.name) or ""
-            table.insert(frames, { position = ("%s:%d"):format(frame.short_src, frame.currentline), owner = owner })
-        end
-    end
-    local lines = { message }
-    for index, frame in ipairs(frames) do
-        if index > 1 or not message:find(frame.position .. ":", 1, true) then
-            table.insert(lines, ("  from %s%s"):format(frame.position, frame.owner))
-        end
-    end
-    return table.concat(lines, "\n")
+local function explained(failure)
+    local message = message_of(failure)
+    -- After a stack overflow there may be no room to explain.
+    local ok, explanation = pcall(function() return require("vm.explain")(message, execute.outer_variables()) end)
+    return ok and explanation or message
 end
 
 ---Like pcall. Ctrl-C is an error inside it, and a failure comes back as text for the user.
@@ -40,7 +30,7 @@ end
 ---@return boolean ok
 ---@return any ... the results, or the message
 function execute.call(code, ...)
-    return interrupt.call(with_user_frames, code, ...)
+    return interrupt.call(explained, code, ...)
 end
 
 ---The same, for a process that leaves Ctrl-C to its parent.
@@ -48,13 +38,13 @@ end
 ---@return boolean ok
 ---@return any message
 function execute.traced(code)
-    return xpcall(code, with_user_frames)
+    return xpcall(code, explained)
 end
 
 ---@param message string
 function execute.report(message)
     io.stdout:flush()
-    io.stderr:write("costate: ", message, "\n")
+    io.stderr:write(require("costate.color").paint("red", "costate:", 2), " ", message, "\n")
 end
 
 return execute

@@ -28,6 +28,15 @@ local suggest = {}
 
 local LONGEST_WORD = 64
 
+-- What NumPy, SciPy, scikit-learn and MATLAB call things here.
+local SYNONYMS = {
+    shape = "size", transpose = "T", ravel = "flatten", identity = "eye", arange = "range", multiply = "times",
+    hstack = "hcat", vstack = "vcat", concatenate = "vcat", chol = "cholesky", repmat = "tile", randn = "normal",
+    rand = "uniform", default_rng = "new", tol = "tolerance", maxiter = "max_iterations", max_iter = "max_iterations",
+    lr = "rate", learning_rate = "rate", epochs = "steps", alpha = "lambda", x0 = "guess", random_state = "seed",
+    savefig = "save", imshow = "heatmap", plot = "lines", colour = "color", cmap = "colors", linestyle = "dash",
+}
+
 ---The public string keys of some tables, sorted.
 ---@param ... table
 ---@return string[]
@@ -51,6 +60,9 @@ end
 ---@return string?
 function suggest.nearest(word, names)
     if #word > LONGEST_WORD then return nil end
+    for _, name in ipairs(names) do
+        if name == SYNONYMS[word] then return name end
+    end
     word = word:lower()
     local best, least = nil, math.min(#word - 0.5, #word // 3 + 1.75)
     for _, name in ipairs(names) do

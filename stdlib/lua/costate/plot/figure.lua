@@ -100,6 +100,15 @@ end
 
 local RENDER_OPTIONS = { width = check.positive, height = check.positive, dpi = check.positive }
 
+---@param self costate.Figure
+---@param width number in inches
+---@param height number
+---@return string commands
+local function page(self, width, height)
+    local box = { width = width, height = height, left = 0, bottom = 0, across = 1, up = 1 }
+    return ("set multiplot\n%s\nunset multiplot"):format(self:_draw(box))
+end
+
 ---@param where string
 ---@param self costate.Figure
 ---@param format string
@@ -113,8 +122,7 @@ local function render(where, self, format, options)
         check.fail("%s: a figure of %g x %g inches at %g dpi is outside the limits of 1 inch to %d pixels a side",
             where, size.width, size.height, size.dpi, MOST_PIXELS)
     end
-    local box = { width = size.width, height = size.height, left = 0, bottom = 0, across = 1, up = 1 }
-    return gnuplot.render(where, ("set multiplot\n%s\nunset multiplot"):format(self:_draw(box)), format, size)
+    return gnuplot.render(where, page(self, size.width, size.height), format, size)
 end
 
 local check_format = check.one_of("svg", "png", "pdf")
@@ -146,6 +154,16 @@ function Figure:save(path, options)
     return path
 end
 
+---Draws the figure in the terminal: as a picture in kitty, Ghostty, iTerm2, WezTerm, foot and mlterm, and elsewhere as
+---text. The REPL does this for every figure that it prints.
+---```lua
+---plot.lines { y = { 1, 4, 9 } }:show()
+---```
+function Figure:show()
+    figure.check("show", "self", self)
+    print(require("costate.plot.screen").output(page(self, self.width, self.height), self.width, self.height))
+end
+
 ---Adds series to a figure from plot.lines or plot.scatter.
 ---```lua
 ---local figure = plot.lines { xlabel = "λ" }
@@ -163,7 +181,8 @@ end
 ---@private
 ---@return string
 function Figure:describe()
-    return ('figure of %g x %g inches; write it with :save("name.png")'):format(self.width, self.height)
+    return ('figure of %g x %g inches; see it with :show(), or write it with :save("name.png")')
+        :format(self.width, self.height)
 end
 
 return figure

@@ -34,6 +34,17 @@ local TERMINALS = {
 }
 
 ---@param format string
+---@param size table
+---@return string
+local function terminal(format, size)
+    if format == "text" then return ("dumb size %d,%d ansirgb"):format(size.width, size.height) end
+    local device = format == "sixel" and ("sixelgd truecolor size %.0f,%.0f fontscale %g")
+        :format(size.width * size.dpi, size.height * size.dpi, size.dpi / 96)
+        or TERMINALS[format](size.width, size.height, size.dpi)
+    return ('%s enhanced rounded background "white" font "%s,%d"'):format(device, FONT, POINTS)
+end
+
+---@param format string of a file
 ---@return boolean
 function gnuplot.supports(format)
     return TERMINALS[format] ~= nil
@@ -41,12 +52,11 @@ end
 
 ---@param where string
 ---@param commands string
----@param format "png"|"pdf"|"svg"
----@param size {width: number, height: number, dpi: number} in inches
+---@param format "png"|"pdf"|"svg"|"sixel"|"text"
+---@param size {width: number, height: number, dpi?: number} in inches, or for text in characters
 ---@return string bytes
 function gnuplot.render(where, commands, format, size)
-    local script = ('set encoding utf8\nset terminal %s enhanced rounded background "white" font "%s,%d"\n%s\n')
-        :format(TERMINALS[format](size.width, size.height, size.dpi), FONT, POINTS, commands)
+    local script = ("set encoding utf8\nset terminal %s\n%s\n"):format(terminal(format, size), commands)
     -- -d leaves out the user's start-up file, so that a figure is the same everywhere.
     local exit_code, output, complaints = system.run(script, "gnuplot", "-d")
     if not exit_code then
