@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "linalg/sized.h"
+#include "linalg/batch.h"
 
 /* Returns call(fixed, d, …), specialized where that pays. */
 #define FOR_SIZE(d, call, ...)                                                                               \
@@ -22,12 +22,12 @@ CS_INLINE cs_status move_of_size(bool fixed, int d, cs_equation *equation, cs_ar
     /* Past this, e^K is all rounding error. */
     if (!(squares < 1e24)) return CS_EOVERFLOW;
     cs_copy(size, X, equation->X);
-    cs_sized_transpose(fixed, d, 1, X, equation->Xt);
+    cs_batch_transpose(fixed, d, 1, X, equation->Xt);
     for (size_t i = 0; i < size; i++) equation->K[i] = X[i] - equation->Xt[i];
     CS_TRY(cs_expm_prepare(arena, d, equation->K, equation->spin, &equation->spin_plan));
     CS_TRY(cs_expm_prepare(arena, d, equation->Xt, equation->stretch, &equation->stretch_plan));
-    cs_sized_times_batch(fixed, d, 1, 1, equation->spin, equation->stretch, 0, equation->F);
-    cs_sized_transpose(fixed, d, 1, equation->F, equation->Ft);
+    cs_times_batch(fixed, d, 1, 1, equation->spin, equation->stretch, 0, equation->F);
+    cs_batch_transpose(fixed, d, 1, equation->F, equation->Ft);
     equation->cost = cs_unit_time_lambda(problem) / 2 * squares +
                      cs_data_cost(problem, equation->F, equation->error, equation->pull);
     return isfinite(equation->cost) ? CS_OK : CS_EOVERFLOW;
@@ -52,7 +52,7 @@ CS_INLINE double value_of_size(bool fixed, int d, const cs_equation *equation, d
         return f_rounding;
     }
     cs_copy(size, equation->X, value);
-    cs_sized_times_batch(fixed, d, 1, -1, equation->Ft, equation->pull, mu, value);
+    cs_times_batch(fixed, d, 1, -1, equation->Ft, equation->pull, mu, value);
     return mu * x + f * typical * f_rounding * (1 + x * typical) * norm(size, problem->Sigma) * typical;
 }
 
@@ -66,17 +66,17 @@ CS_INLINE cs_status differentiate(bool fixed, int d, int count, const cs_equatio
     double mu = cs_unit_time_lambda(&equation->problem);
     double *work = cs_arena_doubles(arena, batch), *df = mu == 0 ? out : cs_arena_doubles(arena, batch);
     if (arena->exhausted) return CS_ENOMEM;
-    cs_sized_batch_times(fixed, d, count, 1, spun, equation->stretch, 0, df);
-    cs_sized_transpose(fixed, d, count, e, spun);
+    cs_batch_times(fixed, d, count, 1, spun, equation->stretch, 0, df);
+    cs_batch_transpose(fixed, d, count, e, spun);
     CS_TRY(cs_expm_derivative(arena, &equation->stretch_plan, count, spun, work));
-    cs_sized_times_batch(fixed, d, count, 1, equation->spin, work, 1, df);
+    cs_times_batch(fixed, d, count, 1, equation->spin, work, 1, df);
     if (mu == 0) return CS_OK;
 
     cs_copy(batch, e, out);
-    cs_sized_transpose(fixed, d, count, df, work);
-    cs_sized_batch_times(fixed, d, count, -1, work, equation->pull, mu, out);
-    cs_sized_batch_times(fixed, d, count, 1, df, equation->problem.Sigma, 0, work);
-    cs_sized_times_batch(fixed, d, count, 1, equation->Ft, work, 1, out);
+    cs_batch_transpose(fixed, d, count, df, work);
+    cs_batch_times(fixed, d, count, -1, work, equation->pull, mu, out);
+    cs_batch_times(fixed, d, count, 1, df, equation->problem.Sigma, 0, work);
+    cs_times_batch(fixed, d, count, 1, equation->Ft, work, 1, out);
     return CS_OK;
 }
 
@@ -110,30 +110,36 @@ CS_INLINE cs_status spin_each_entry(int d, const cs_equation *equation, cs_arena
     return CS_OK;
 }
 
+/* Columns first … first + count − 1 of the Jacobian. */
+CS_INLINE cs_status columns(bool fixed, int d, int first, int count, const cs_equation *equation,
+                            cs_arena *arena, const double *spins, double *jacobian, int stride) {
+    CS_ARENA_SCOPE(arena);
+    int size = d * d;
+    double *units, *spun, *images;
+    CS_TAKE_DOUBLES(arena, (size_t)size * count, &units, &spun, &images);
+    if (arena->exhausted) return CS_ENOMEM;
+    for (int i = 0; i < size; i++)
+        for (int k = 0; k < count; k++) {
+            units[k + count * i] = i == first + k;
+            spun[k + count * i] = spins[i + (first + k) * size];
+        }
+    CS_TRY(differentiate(fixed, d, count, equation, arena, units, spun, images));
+    for (int k = 0; k < count; k++)
+        for (int i = 0; i < size; i++) jacobian[i + (size_t)(first + k) * stride] = images[k + count * i];
+    return CS_OK;
+}
+
 CS_INLINE cs_status jacobian_of_size(bool fixed, int d, const cs_equation *equation, cs_arena *arena,
                                      double *jacobian, int stride) {
-    enum { WIDEST_BATCH = 32 }; /* keeps the derivative's workspace in cache */
     CS_ARENA_SCOPE(arena);
-    int size = d * d, widest = size < WIDEST_BATCH ? size : WIDEST_BATCH;
-    size_t batch = (size_t)size * widest;
-    double *spins = cs_arena_doubles(arena, (size_t)size * size), *units = cs_arena_doubles(arena, batch);
-    double *spun = cs_arena_doubles(arena, batch), *images = cs_arena_doubles(arena, batch);
+    /* Whole vectors, and few enough that the derivative's workspace stays in cache. */
+    int size = d * d, widest = size >= 32 ? 32 : size >= 8 ? size / 8 * 8 : size, left = size % widest;
+    double *spins = cs_arena_doubles(arena, (size_t)size * size), *plane = cs_arena_doubles(arena, size);
     if (arena->exhausted) return CS_ENOMEM;
-    CS_TRY(spin_each_entry(d, equation, arena, units, spins));
-    for (int first = 0; first < size; first += widest) {
-        cs_arena_mark mark = cs_arena_here(arena);
-        int count = size - first < widest ? size - first : widest;
-        for (int i = 0; i < size; i++)
-            for (int k = 0; k < count; k++) {
-                units[k + count * i] = i == first + k;
-                spun[k + count * i] = spins[i + (first + k) * size];
-            }
-        CS_TRY(differentiate(fixed, d, count, equation, arena, units, spun, images));
-        for (int k = 0; k < count; k++)
-            for (int i = 0; i < size; i++) jacobian[i + (size_t)(first + k) * stride] = images[k + count * i];
-        cs_arena_release(&mark);
-    }
-    return CS_OK;
+    CS_TRY(spin_each_entry(d, equation, arena, plane, spins));
+    for (int first = 0; first < size - left; first += widest)
+        CS_TRY(columns(fixed, d, first, widest, equation, arena, spins, jacobian, stride));
+    return left ? columns(fixed, d, size - left, left, equation, arena, spins, jacobian, stride) : CS_OK;
 }
 
 static cs_status jacobian(void *context, cs_arena *arena, double *out, int stride) {

@@ -15,10 +15,10 @@
 enum { PIECE = 1 << 13 /* doubles, which fill a pipe */ };
 
 /* Loading matio takes longer than starting costate, so it waits for the first MAT file. */
-#define MATIO_FUNCTIONS(X)                                                                                   \
-    X(Mat_LogInitFunc)                                                                                       \
-    X(Mat_Open)                                                                                              \
-    X(Mat_GetVersion) X(Mat_VarReadNextInfo) X(Mat_VarReadDataAll) X(Mat_VarReadDataLinear) X(Mat_VarFree)
+/* clang-format off */
+#define MATIO_FUNCTIONS(X) X(Mat_LogInitFunc) X(Mat_Open) X(Mat_GetVersion) X(Mat_VarReadNextInfo) \
+    X(Mat_VarReadDataAll) X(Mat_VarReadDataLinear) X(Mat_VarFree)
+/* clang-format on */
 #define DECLARE(name) __typeof__(name) *(name);
 static struct { MATIO_FUNCTIONS(DECLARE) } matio;
 

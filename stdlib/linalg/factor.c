@@ -6,6 +6,7 @@
 
 #include "linalg/dense.h"
 #include "linalg/fold.h"
+#include "linalg/simd.h"
 #include "linalg/solve_kernel.h"
 
 /* Up to this size, a call to LAPACK costs more than the arithmetic. */
@@ -17,36 +18,63 @@ static void swap(double *x, double *y) {
     *y = kept;
 }
 
-cs_status cs_lu(int n, double *a, int *pivots) {
-    /* The vector update leads while the matrix stays in cache. */
-    enum { SMALLEST_IN_VECTORS = 10, LARGEST_IN_VECTORS = 96 };
-    if (n > (cs_active_isa == CS_PORTABLE ? LARGEST_OWN_FACTOR : LARGEST_IN_VECTORS))
-        return LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, n, n, a, n, pivots) ? CS_ESINGULAR : CS_OK;
+/* The Jacobians of critical points at d = 2 and 3, plain and bordered, are factored by the hundred thousand.
+ */
+#define UNROLLED_SIZES(X) X(2) X(3) X(4) X(5) X(9) X(10)
+#define FULLY_UNROLLED _Pragma("GCC unroll 10")
+
+CS_INLINE cs_status lu_of_size(int n, bool in_vectors, double *a, int *pivots) {
     cs_status status = CS_OK;
+    FULLY_UNROLLED
     for (int k = 0; k < n; k++) {
         double *column = a + k * n;
         int pivot = k;
         double largest = fabs(column[k]);
-        for (int i = k + 1; i < n; i++)
-            if (fabs(column[i]) > largest) largest = fabs(column[pivot = i]);
+        for (int i = k + 1; i < n; i++) {
+            pivot = fabs(column[i]) > largest ? i : pivot;
+            largest = fabs(column[i]) > largest ? fabs(column[i]) : largest;
+        }
         pivots[k] = pivot + 1;
-        if (column[pivot] == 0) {
+        if (largest == 0) {
             status = CS_ESINGULAR;
             continue;
         }
-        if (pivot != k)
-            for (int j = 0; j < n; j++) swap(&a[k + j * n], &a[pivot + j * n]);
+        for (int j = 0; j < n; j++) swap(&a[k + j * n], &a[pivot + j * n]);
         for (int i = k + 1; i < n; i++) column[i] /= column[k];
-        if (n >= SMALLEST_IN_VECTORS) {
+        if (in_vectors)
             CS_DISPATCH(cs_solver)->update(n, k, a);
-            continue;
-        }
-        for (int j = k + 1; j < n; j++) {
-            double factor = a[k + j * n];
-            for (int i = k + 1; i < n; i++) a[i + j * n] -= column[i] * factor;
-        }
+        else
+            for (int j = k + 1; j < n; j++) {
+                double factor = a[k + j * n];
+                for (int i = k + 1; i < n; i++) a[i + j * n] -= column[i] * factor;
+            }
     }
     return status;
+}
+
+cs_status cs_lu(int n, double *a, int *pivots) {
+    /* The vector update leads while the matrix stays in cache. */
+    enum { SMALLEST_IN_VECTORS = 10, LARGEST_IN_VECTORS = 96 };
+#define CASE(size)                                                                                           \
+    if (n == (size)) return lu_of_size(size, false, a, pivots);
+    UNROLLED_SIZES(CASE)
+#undef CASE
+    if (n > (cs_active_isa == CS_PORTABLE ? LARGEST_OWN_FACTOR : LARGEST_IN_VECTORS))
+        return LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, n, n, a, n, pivots) ? CS_ESINGULAR : CS_OK;
+    return lu_of_size(n, n >= SMALLEST_IN_VECTORS, a, pivots);
+}
+
+CS_INLINE void substitute(int n, const double *restrict lu, const int *pivots, double *restrict x) {
+    for (int k = 0; k < n; k++) swap(&x[k], &x[pivots[k] - 1]);
+    FULLY_UNROLLED
+    for (int k = 0; k < n; k++) {
+        for (int i = k + 1; i < n; i++) x[i] -= lu[i + k * n] * x[k];
+    }
+    FULLY_UNROLLED
+    for (int k = n - 1; k >= 0; k--) {
+        x[k] /= lu[k + k * n];
+        for (int i = 0; i < k; i++) x[i] -= lu[i + k * n] * x[k];
+    }
 }
 
 void cs_lu_solve(int n, const double *lu, const int *pivots, int count, double *b) {
@@ -54,17 +82,15 @@ void cs_lu_solve(int n, const double *lu, const int *pivots, int count, double *
         if (n > 0) LAPACKE_dgetrs_work(LAPACK_COL_MAJOR, 'N', n, count, lu, n, pivots, b, n);
         return;
     }
+#define CASE(size)                                                                                           \
+    case size: substitute(size, lu, pivots, x); break;
     for (double *x = b; x < b + n * count; x += n) {
-        for (int k = 0; k < n; k++) swap(&x[k], &x[pivots[k] - 1]);
-        for (int k = 0; k < n; k++) {
-            double known = x[k];
-            for (int i = k + 1; i < n; i++) x[i] -= lu[i + k * n] * known;
-        }
-        for (int k = n - 1; k >= 0; k--) {
-            double known = x[k] /= lu[k + k * n];
-            for (int i = 0; i < k; i++) x[i] -= lu[i + k * n] * known;
+        switch (n) {
+            UNROLLED_SIZES(CASE)
+        default: substitute(n, lu, pivots, x);
         }
     }
+#undef CASE
 }
 
 cs_status cs_cholesky(int n, double *a) {

@@ -61,10 +61,7 @@ CS_INLINE double power_of_half(int exponent) {
 
 /* c = a b + beta c. `fixed` says that n is a compile-time constant. */
 CS_INLINE void multiply(bool fixed, int n, const double *a, const double *b, double beta, double *c) {
-    if (fixed)
-        cs_inline_product(cs_plain_product(n, n, n, 1, a, b, beta, c));
-    else
-        cs_gemm(CS_NN, n, n, n, 1, a, b, beta, c);
+    cs_batch_times(fixed, n, 1, 1, a, b, beta, c);
 }
 
 /* The linear combinations of a scheme, for the powers of scale · A. `first` is scale for the value, and 1 for
@@ -218,20 +215,8 @@ static cs_status exponential(cs_arena *arena, cs_expm_plan *plan) {
 /* out = alpha (dx y + x dy) + beta out, for batches dx and dy. */
 CS_INLINE void product_rule(bool fixed, int n, int count, double alpha, const double *x, const double *dx,
                             const double *y, const double *dy, double beta, double *out) {
-    if (!fixed) {
-        cs_batch_times(n, count, alpha, dx, y, beta, out);
-        cs_times_batch(n, count, alpha, x, dy, 1, out);
-        return;
-    }
-    if (count == 1)
-        cs_inline_product(cs_plain_product(n, n, n, alpha, x, dy, beta, out));
-    else
-        for (int j = 0; j < n; j++)
-            cs_inline_product((cs_product){count, n, n, alpha, beta, dy + j * count * n, x,
-                                           out + j * count * n, count, n, 1, count});
-    for (int i = 0; i < (count == 1 ? 1 : n); i++)
-        cs_inline_product((cs_product){count == 1 ? n : count, n, n, alpha, 1, dx + i * count, y,
-                                       out + i * count, count * n, 1, n, count * n});
+    cs_times_batch(fixed, n, count, alpha, x, dy, beta, out);
+    cs_batch_times(fixed, n, count, alpha, dx, y, 1, out);
 }
 
 /* Differentiates form_powers, evaluate and the squarings, step by step. */
@@ -277,9 +262,9 @@ static void derivative(const cs_expm_plan *plan, int count, const double *e, dou
     }
 #define SINGLE(size) CASE(size, 1)
     CS_TINY_SIZES(SINGLE)
-    /* Every direction at once, as a Jacobian needs. */
+    /* The batches of a small Jacobian. */
     CASE(2, 4)
-    CASE(3, 9)
+    CASE(3, 8)
     CASE(4, 16)
     derivative_of_size(false, plan->n, count, plan, e, work, out);
 }
