@@ -30,6 +30,7 @@ local MISTAKES = {
     { "rng.normal(2, 2)", "write rng:normal(…) with a colon" },
     { "critical:solve(net)", "write critical.solve with a dot" },
     { "plot:lines { y = { 1 } }", "write plot.lines with a dot" },
+    { "critical.solve { R = A }", "critical.solve(flow.problem{…}, …)" },
     { "x = A:T()", "T is a field, not a method: write A.T" },
     { "x = A[0]", "start at 1" },
     { "x = A * matrix.ones(3, 1)", "2x2 by 3x1" },

@@ -49,11 +49,18 @@ describe("the REPL", function()
         assert.matches("unfinished string", errors)
     end)
 
+    it("points at the fault of an expression, and does not wait for a method's brackets", function()
+        local output, errors = session "1 + * 2\nx + * 2\nmatrix.eye(2):inv\nlocal c <close> = 5\n7"
+        assert.equal("7", output)
+        assert.matches("near '%*'.*near '%*'.*needs its brackets.*'c' got a non%-closable", errors)
+    end)
+
     it("answers ?name, and the words of other REPLs", function()
         local atlas = require("costate.help").text("critical.atlas"):match("[^\n]*")
         for _, input in ipairs { "?critical.atlas", "critical.atlas?", "help atlas", "f = critical.atlas\n?f" } do
             assert.equal(atlas, session(input):match("[^\n]*"))
         end
+        assert.equal(require("costate.help").text(), (session "?"))
         assert.equal("A  a 2x2 matrix\nn  3", (session "A = matrix.eye(2)\nlocal n = 3\n:vars"))
         assert.equal("", (session "exit\n1"))
         assert.matches("^2\ntook %S+ s$", (session ":time 1 + 1"))

@@ -87,6 +87,8 @@ local function with_hint(message, frame, variables)
     local scalar = message:match("to '(%w+)' %(number expected, got matrix%)")
     if scalar and rawget(require "costate.matrix", scalar) then hint = ("for a matrix, write A:%s()"):format(scalar) end
     if not hint and message:find("arithmetic on a table value") then hint = "matrix(t) turns a table into a matrix" end
+    local callee = message:match(": ([%w_.]+): net must be [^\n]*, but is a table$")
+    if callee and not hint then hint = ("the problem comes first, as in %s(flow.problem{…}, …)"):format(callee) end
     return hint and ("%s\n  hint: %s"):format(message, hint) or message
 end
 

@@ -52,6 +52,7 @@ local function attempt(code, ...)
     local ok, result = execute.call(code, ...)
     if not ok then
         local width = system.terminal_width(2)
+        result = result:gsub("^(input %d+:[^\n]-)%(upvalue '", "%1(local '") -- see scope.lua
         -- The terminal has echoed ^C.
         if width and result:find("interrupted") then io.stderr:write("\n") end
         execute.report(width and inspect.wrap("costate: " .. result, width):gsub("^costate: ?", "") or result)
@@ -120,7 +121,7 @@ function Repl:answer(input)
     local topic = input:match("^%s*%?+%s*(.-)%s*$") or input:match("^%s*([%w_.:]+)%?+%s*$")
         or input:match("^%s*help +([%a_][%w_.:]*)%s*$") or input:find("^%s*help%s*$") and ""
     if topic then
-        attempt(function() require("costate.help")(self:help_topic(topic)) end)
+        attempt(function() print(require("costate.help").text(self:help_topic(topic))) end)
     elseif commands.parse(input) then
         attempt(commands.run, self, input)
     elseif input:find("%S") then

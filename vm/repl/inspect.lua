@@ -83,6 +83,7 @@ end
 ---@return string
 local function leaf(value, width, used)
     if type(value) == "string" then return color.paint("green", quote(value, width - used)) end
+    if value ~= value then return color.paint("cyan", "NaN") end
     if type(value) == "function" then return color.paint("dim", "function") end
     if type(value) ~= "table" and type(value) ~= "userdata" then return color.paint("cyan", tostring(value)) end
     -- A small matrix shows in full; of anything else, the heading.

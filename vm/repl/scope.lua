@@ -1,5 +1,6 @@
 -- Top-level locals that outlive their input. They are true Lua variables: each statement is compiled as a function
 -- whose upvalues are joined to them, so closures share and shadow them just as in a script.
+local check = require "costate.check"
 local lexer = require "vm.source.lexer"
 
 ---@class vm.Scope
@@ -52,7 +53,12 @@ function Scope:keep(declared, getters)
         if variable.attribute then
             local value = cell() -- the compiler may have folded a constant, and left no upvalue
             cell = function() return value end
-            if variable.attribute.text == "close" and value then table.insert(self.closing, value) end
+            if variable.attribute.text == "close" and value then
+                if not rawget(debug.getmetatable(value) or {}, "__close") then
+                    check.fail("variable '%s' got a non-closable value", variable.name)
+                end
+                table.insert(self.closing, value)
+            end
         end
         self.locals[variable.name] = { cell = cell, constant = variable.attribute ~= nil }
     end

@@ -78,10 +78,14 @@ function statements.problem(input, name)
     local code = ("\n"):rep(last.line - 1) .. last.code
     local _, problem = load(code, name)
     if not problem then return nil end
-    local _, as_expression = load("return " .. code, name)
-    local is_cut_off = problem:find("<eof>$") or as_expression --[[@as string]]:find("near <eof>$")
+    local as_expression = select(2, load("return " .. code, name)) --[[@as string]]
+    local is_cut_off = problem:find("<eof>$") or as_expression:find("near <eof>$")
     local in_quotes = open_text and open_text.text:find("^['\"]") and not input:find("\\z?%s*$")
-    return problem, is_cut_off ~= nil and not in_quotes
+    local lacks_brackets = problem:find("function arguments expected near <eof>$")
+    -- When the complaint is only that this is no statement, the one about the expression says more.
+    local is_no_statement = problem:find("syntax error near") or last.code:find("^[%d\"'{#-]")
+    if is_no_statement and not as_expression:find("<eof> expected") then problem = as_expression end
+    return problem, is_cut_off ~= nil and not in_quotes and not lacks_brackets
 end
 
 return statements
