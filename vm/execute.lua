@@ -3,9 +3,9 @@ local interrupt = require "vm.native.interrupt"
 
 local execute = {}
 
----Variables that no frame holds, for hints. The REPL puts its own here.
----@return table<string, any>
-function execute.outer_variables() return {} end
+---The REPL's locals, which hints should know though no frame holds them.
+---@type vm.Scope?
+execute.scope = nil
 
 ---@param failure any
 ---@return string
@@ -21,7 +21,9 @@ end
 local function explained(failure)
     local message = message_of(failure)
     -- After a stack overflow there may be no room to explain.
-    local ok, explanation = pcall(function() return require("vm.explain")(message, execute.outer_variables()) end)
+    local ok, explanation = pcall(function()
+        return require("vm.explain")(message, execute.scope and execute.scope:variables() or {})
+    end)
     return ok and explanation or message
 end
 

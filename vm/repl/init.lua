@@ -169,7 +169,7 @@ return function()
     local session = setmetatable({
         scope = Scope.new(), transcript = Transcript.new(), builtins = builtins, saved = {}, inputs = 0,
     }, Repl)
-    function execute.outer_variables() return session.scope:variables() end
+    execute.scope = session.scope
     local read = plain_reader(session)
     if system.terminal_width(0) and system.terminal_width(1) then
         print(color.paint("dim", "? for help, :help for keys and commands, Ctrl-D to leave"))

@@ -1,4 +1,5 @@
 -- A figure in the terminal: a picture where the terminal plainly takes one, and text elsewhere.
+local check = require "costate.check"
 local color = require "costate.color"
 local gnuplot = require "costate.plot.gnuplot"
 local system = require "costate.native.system"
@@ -26,7 +27,8 @@ end
 ---@return string
 local function base64(bytes)
     local exit_code, output = system.run(bytes, "base64", "--wrap=0")
-    return assert(exit_code == 0 and output, "show: cannot run base64")
+    if exit_code ~= 0 then check.fail("show: cannot run base64, which is in the package coreutils") end
+    return output
 end
 
 ---@param png string
