@@ -8,6 +8,7 @@
 #include "critical/explore.h"
 #include "critical/minimum.h"
 #include "linalg/dense.h"
+#include "linalg/spectral.h"
 
 enum { STARTS_PER_TASK = 8, POLISH_ITERATIONS = 60, WANTED_HITS = 2, MOST_STARTS_PER_POINT = 150 };
 /* Points this much over the ceiling are kept, since paths lead from them to points under it. */
@@ -94,6 +95,9 @@ static cs_status run_round(cs_arena *arena, search *s) {
          entry = entry->next)
         if (s->first_visit || (position++ + s->rounds) % 2 == 0) s->origins[s->origin_count++] = entry;
     s->visited = catalogue->latest;
+    for (const cs_entry *entry = catalogue->latest; entry; entry = entry->next)
+        s->region.inhabited_radius =
+            fmax(s->region.inhabited_radius, fmin(1.2 * entry->norm + 3, s->region.radius));
 
     int random_tasks =
         s->first_visit ? 0 : (int)(fmax(s->fewest_starts, s->starts) / 3 / STARTS_PER_TASK + 1);
@@ -134,6 +138,19 @@ static cs_status run(cs_arena *arena, search *s, cs_bytes known) {
     return CS_OK;
 }
 
+/* μ X = Fᵀ (R − F) Σ, and F does not outgrow R by much: however high the ceiling, points lie within about
+ * this norm. */
+static cs_status likely_norm(cs_arena *arena, const cs_problem *problem, double *norm) {
+    CS_ARENA_SCOPE(arena);
+    int d = problem->d;
+    double *values = cs_arena_doubles(arena, d);
+    if (!values) return CS_ENOMEM;
+    CS_TRY(cs_svd(arena, d, d, problem->R, NULL, values, NULL));
+    double pull = pow(fmax(values[0], 1), 2) * cs_norm((size_t)d * d, problem->Sigma);
+    *norm = problem->lambda > 0 ? 0.6 * pull / cs_unit_time_lambda(problem) + 3 * sqrt(d) : INFINITY;
+    return CS_OK;
+}
+
 cs_status cs_atlas_search(cs_arena *arena, cs_arena *store, const cs_problem *problem, int count,
                           const double *known, const cs_atlas_options *options, cs_atlas *atlas) {
     CS_ARENA_SCOPE(arena);
@@ -144,10 +161,12 @@ cs_status cs_atlas_search(cs_arena *arena, cs_arena *store, const cs_problem *pr
                 store,
                 .atlas = atlas};
     s.region.radius = fmin(s.region.max_norm, sqrt(2 * s.region.max_merit));
+    CS_TRY(likely_norm(arena, problem, &s.region.likely_radius));
+    s.region.likely_radius = fmin(s.region.likely_radius, s.region.radius);
     /* Points get harder to hit as their norm grows, unless every rotation makes each of them a wide target.
      */
     bool symmetric = atlas->symmetry.dimension == problem->d * (problem->d - 1) / 2;
-    s.fewest_starts = fmin(fmax((symmetric ? 1 : 4) * s.region.radius * s.region.radius, 200), 20000);
+    s.fewest_starts = fmin(fmax((symmetric ? 1 : 4) * pow(s.region.likely_radius, 2), 200), 20000);
     CS_TRY(cs_equation_init(arena, problem, &s.equation));
     CS_TRY(cs_point_new(arena, problem->d, &s.point));
     cs_status status =

@@ -163,11 +163,11 @@ static cs_status follow_both_ways(explorer *e, const cs_curve *curve, excursion 
 }
 
 /* A few Newton steps bring a random start into a valley, and the curve through it leads on. */
-static cs_status wander(explorer *e, cs_random *random) {
+static cs_status wander(explorer *e, double radius, cs_random *random) {
     CS_ARENA_SCOPE(e->arena);
     double *X = cs_arena_doubles(e->arena, e->size), scale;
     if (!X) return CS_ENOMEM;
-    CS_TRY(cs_random_start(e->arena, &e->region->problem, e->region->radius, random, e->point.X));
+    CS_TRY(cs_random_start(e->arena, &e->region->problem, radius, random, e->point.X));
     cs_status status = approach(e, CS_DAMPED, SETTLING_ITERATIONS);
     if (!gave_up(status)) return status;
     cs_copy(e->size, e->point.X, X);
@@ -183,7 +183,8 @@ cs_status cs_explore_randomly(cs_arena *arena, const cs_region *region, int star
                               cs_bytes *finds) {
     explorer e;
     CS_TRY(begin(arena, region, &e));
-    for (int start = 0; start < starts; start++) CS_TRY(wander(&e, random));
+    for (int start = 0; start < starts; start++)
+        CS_TRY(wander(&e, start % 2 ? region->inhabited_radius : region->likely_radius, random));
     *finds = finish(&e);
     return CS_OK;
 }

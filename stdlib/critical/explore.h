@@ -8,8 +8,9 @@
 
 typedef struct {
     cs_problem problem;
-    double max_merit, max_norm; /* see cs_point_merit; the norm is that of X */
-    double radius;              /* of the X that can meet both limits */
+    double max_merit, max_norm;             /* see cs_point_merit; the norm is that of X */
+    double radius;                          /* of the X that can meet both limits */
+    double likely_radius, inhabited_radius; /* of where points can be expected, and of where some are known */
 } cs_region;
 
 /* Both leave the X of each point in the region that they reach, right to about eight digits, one after

@@ -53,7 +53,7 @@ cs_status cs_point_solve(cs_arena *arena, cs_equation *equation, int max_iterati
 }
 
 bool cs_point_is_constant(int d, const double *X) {
-    double tolerance = 1e-9 * cs_dot((size_t)d * d, X, X) / d;
+    double norm = cs_norm((size_t)d * d, X), tolerance = norm * (1e-9 * norm / d + 1e-14);
     for (size_t j = 0; j < (size_t)d; j++)
         for (size_t i = 0; i <= j; i++) {
             double commutator = 0;

@@ -58,6 +58,10 @@ describe("critical.atlas", function()
         end
     end)
 
+    it("loses nothing to a ceiling that is far too high", function()
+        assert.equal(#cases.atlas[3].points, #critical.atlas(problem(cases.atlas[3]), { max_cost = 1e9 }).points)
+    end)
+
     it("lists both of a mirror pair, and each connected family once", function()
         local atlas = critical.atlas(flow.problem { R = -matrix.eye(2), lambda = 0.1 })
         near(atlas.points[1].C.T, atlas.points[2].C, 1e-10)

@@ -29,6 +29,11 @@ describe("critical.minimum", function()
         end)
     end
 
+    it("leaves the identity alone", function()
+        local p = critical.minimum(flow.problem { R = matrix.eye(3), lambda = "0+" })
+        assert.is_true(p.norm < 1e-14 and p.constant)
+    end)
+
     it("gives the 0+ point at lambda = 0, as one of an infinite family", function()
         local net = problem(cases.vanishing[1]):with { lambda = 0 }
         local p = critical.minimum(net)

@@ -40,7 +40,8 @@ local metatable = class.new("atlas", Atlas,
 atlas.OPTIONS = {
     max_cost = check.positive,
     max_norm = check.positive,
-    effort = check.positive,
+    effort = check.that("a positive number up to 1e6",
+        function(x) return type(x) == "number" and x > 0 and x <= 1e6 end),
     max_points = check.count,
     seed = check.integer,
     jobs = check.count,
@@ -194,7 +195,7 @@ end
 ---@param path string
 ---@return string path
 function Atlas:save(path)
-    return tables.save(path, self.net.d, { self })
+    return tables.save(path, check.instance(metatable, WHERE)("save", "self", self).net.d, { self })
 end
 
 ---@private

@@ -27,6 +27,7 @@ local SEARCHES_PER_DECADE, INNER_EFFORT = 8, 0.3
 ---@field net costate.Problem
 local Diagram = {}
 local metatable = class.new("diagram", Diagram, { max_cost = class.optional, max_norm = class.optional })
+local check_self = check.instance(metatable, WHERE)
 
 ---@class costate.DiagramOptions: costate.AtlasOptions
 ---@field lambda number[] the range {low, high}
@@ -151,7 +152,7 @@ end
 ---@param lambda number
 ---@return costate.Point[]
 function Diagram:at(lambda)
-    local points = points_at(self.branches, lambda)
+    local points = points_at(check_self("at", "self", self).branches, lambda)
     table.sort(points, function(a, b) return a.cost < b.cost end)
     return points
 end
@@ -164,6 +165,7 @@ end
 ---@param path string
 ---@return string path
 function Diagram:save(path)
+    check_self("save", "self", self)
     return tables.save(path, self.net.d, self.branches, { numbered = true, parameter = "lambda" })
 end
 

@@ -53,7 +53,7 @@ function figures.atlas(atlas, options)
     local height, indices = atlas.net.lambda == "0+" and "norm" or "cost", {}
     for index = 0, highest do indices[index + 1] = index end
     local figure = plot.scatter(with_defaults(check.options("plot", options, axes.OPTIONS),
-        { xlabel = "Morse index", ylabel = height, xticks = indices }))
+        { xlabel = "Morse index", ylabel = height, xticks = indices, legend = "outside", width = 5.6 }))
     for kind, label in ipairs { "minimum", "family of minima", "saddle", "family of saddles" } do
         if #groups[kind] > 0 then
             figure:add {
