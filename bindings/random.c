@@ -4,6 +4,7 @@
 #include "bindings/matrix.h"
 #include "bindings/selection.h"
 #include "bindings/workspace.h"
+#include "core/cancel.h"
 #include "linalg/qr.h"
 
 static const char type_name[] = "random stream";
@@ -49,7 +50,11 @@ static int push_draws(lua_State *L, const char *where, void (*fill)(cs_random *,
         return 1;
     }
     cs_matrix *draws = push_draws_matrix(L, 2, where);
-    fill(random, cs_matrix_size(draws), draws->data);
+    enum { BETWEEN_POLLS = 1 << 20 };
+    for (size_t done = 0, count = cs_matrix_size(draws); done < count; done += BETWEEN_POLLS) {
+        cs_check_status(L, where, cs_poll_cancel());
+        fill(random, count - done < BETWEEN_POLLS ? count - done : BETWEEN_POLLS, draws->data + done);
+    }
     return 1;
 }
 

@@ -13,7 +13,11 @@ enum { CS_LANES = 2, CS_TILE_VECTORS = 3 };
 #endif
 enum { CS_TILE_COLUMNS = 4 };
 
+#ifdef __SANITIZE_ADDRESS__ /* instrumented, the unrolled code takes many minutes to compile */
+#define CS_INLINE static __attribute__((noinline, unused))
+#else
 #define CS_INLINE static inline __attribute__((always_inline))
+#endif
 #define CS_UNROLL _Pragma("GCC unroll 8")
 #define CS_VECTOR(lanes) __attribute__((vector_size((lanes) * sizeof(double)), aligned(8), may_alias))
 

@@ -68,6 +68,7 @@ describe("a figure", function()
 
     it("names a wrong argument", function()
         fails(function() plot.lines { x = { 1, 2 }, y = { 1, 2, 3 } } end, "x has 2 values, but y is 3x1")
+        fails(function() plot.lines(line.x, line.y) end, "takes one table")
         fails(function() plot.lines { line, xlable = "x" } end, "did you mean 'xlabel'")
         fails(function() plot.lines { y = line.y, color = '"; system "id' } end, "color must be")
         fails(function() plot.lines { y = { -1, -2 }, yscale = "log" }:render("svg") end, "no value on it is positive")

@@ -43,7 +43,7 @@ end
 ---@param target table
 ---@return table target
 function costate.import(target)
-    target.costate = costate
+    require("costate.check").table("costate.import", "target", target).costate = costate
     for _, name in ipairs(GLOBALS) do
         target[name] = rawget(costate, name)
     end

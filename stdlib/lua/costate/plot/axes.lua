@@ -155,10 +155,13 @@ local function add(self, where, given)
 end
 
 ---@param where string
----@param given any
 ---@param joins boolean
+---@param given any
 ---@return costate.Figure
-function axes.new(where, given, joins)
+function axes.new(where, joins, given, ...)
+    if select("#", ...) > 0 then
+        check.fail("%s takes one table, as in %s { x = xs, y = ys, xlabel = \"t\" }", where, where)
+    end
     local options = check.options(where, matrix.is(given) and { y = given } or given, ALL_OPTIONS, check.any)
     if type(options[1]) == "number" then options = { y = given } end
     options.joins = joins

@@ -18,8 +18,8 @@ local plot = {}
 ---```
 ---@param options? costate.AxesOptions
 ---@return costate.Figure
-function plot.lines(options)
-    return require("costate.plot.axes").new("plot.lines", options, true)
+function plot.lines(options, ...)
+    return require("costate.plot.axes").new("plot.lines", true, options, ...)
 end
 
 ---Markers on a pair of axes.
@@ -29,8 +29,8 @@ end
 ---```
 ---@param options? costate.AxesOptions
 ---@return costate.Figure
-function plot.scatter(options)
-    return require("costate.plot.axes").new("plot.scatter", options, false)
+function plot.scatter(options, ...)
+    return require("costate.plot.axes").new("plot.scatter", false, options, ...)
 end
 
 ---A matrix as colours, with a colour bar.

@@ -26,7 +26,8 @@ local series = {}
 series.OPTIONS = {
     x = check.any,
     y = check.any,
-    data = check.table,
+    data = check.that("a list of records",
+        function(data) return type(data) == "table" and type(data[1]) ~= "string" end),
     error = check.any,
     label = check.any,
     color = style.check_color,
