@@ -1,6 +1,7 @@
 # make        builds build/costate, and installs nothing
 # make demo   draws two figures             make test    runs the specs (SPECS=tests/matfun for some)
 # make lint   linters and type checker      make bench   times costate beside its peers (ONLY="expm solve")
+# make test-sanitize   runs the specs under AddressSanitizer and UndefinedBehaviorSanitizer
 # make test-slurm   runs the specs that need a Slurm cluster, on a private one (as root, or through sudo)
 # make deb, make rock   build the Debian package; install the Lua rock     make test-install   tests them
 # All but the first install what is missing, through scripts/setup.
@@ -33,7 +34,7 @@ OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out $(KERNELS),$(C_SOURCES))
 	$(foreach isa,$(ISAS),$(KERNELS:%.c=$(BUILD)/obj/%.$(isa).o)) $(BUILD)/obj/modules.o
 COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -fvisibility=hidden -MMD -MP -c $< -o $@
 
-.PHONY: all demo test test-slurm lint format bench clean dependencies FORCE
+.PHONY: all demo test test-sanitize test-slurm lint format bench clean dependencies FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/costate
@@ -85,6 +86,10 @@ test:
 	@scripts/setup build plot test
 	@$(MAKE) --no-print-directory -j$(JOBS) all
 	$(BUILD)/costate /usr/bin/busted --output tests/support/report.lua $(SPECS)
+
+test-sanitize:
+	@ASAN_OPTIONS=allocator_may_return_null=1 $(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize \
+		CFLAGS="-O2 -g -fsanitize=address,undefined -fno-sanitize-recover=undefined"
 
 test-slurm:
 	@scripts/setup build plot test slurm

@@ -14,7 +14,12 @@
 
 enum { PIECE = 1 << 13 /* doubles, which fill a pipe */ };
 
-/* Loading matio takes longer than starting costate, so it waits for the first MAT file. */
+/* Loading matio takes longer than starting costate, so it waits for the first MAT file. The Makefile
+ * names the version whose header was compiled. */
+#ifndef MATIO_SONAME
+#define MATIO_SONAME "libmatio.so"
+#endif
+
 /* clang-format off */
 #define MATIO_FUNCTIONS(X) X(Mat_LogInitFunc) X(Mat_Open) X(Mat_GetVersion) X(Mat_VarReadNextInfo) \
     X(Mat_VarReadDataAll) X(Mat_VarReadDataLinear) X(Mat_VarFree)
@@ -25,11 +30,7 @@ static struct { MATIO_FUNCTIONS(DECLARE) } matio;
 static cs_status load_matio(cs_input *input) {
     static void *library;
     if (library) return CS_OK;
-    /* The name carries the version of the interface that the header describes. */
-    const char *name = MATIO_VERSION >= 1529   ? "libmatio.so.14"
-                       : MATIO_VERSION >= 1525 ? "libmatio.so.13"
-                                               : "libmatio.so.11";
-    if (!(library = dlopen(name, RTLD_LAZY)) && !(library = dlopen("libmatio.so", RTLD_LAZY)))
+    if (!(library = dlopen(MATIO_SONAME, RTLD_LAZY)))
         return cs_refuse(input, 0, "MAT files need the matio library: %s", dlerror());
 #define FIND(name) *(void **)&matio.name = dlsym(library, #name);
     MATIO_FUNCTIONS(FIND)

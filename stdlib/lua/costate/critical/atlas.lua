@@ -198,6 +198,7 @@ function Atlas:save(path)
     return tables.save(path, check.instance(metatable, WHERE)("save", "self", self).net.d, { self })
 end
 
+---Draws the cost of each point against its Morse index.
 ---@private
 ---@param options? costate.AxesOptions
 ---@return costate.Figure

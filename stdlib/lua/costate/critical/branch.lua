@@ -206,6 +206,7 @@ function Branch:save(path)
     return require("costate.critical.tables").save(path, self._family.net.d, { self }, extra)
 end
 
+---Draws the norm and the cost along it: minima solid, and saddles dashed.
 ---@private
 ---@param options? costate.BranchFigureOptions
 ---@return costate.Figure

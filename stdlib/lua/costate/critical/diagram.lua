@@ -33,7 +33,7 @@ local check_self = check.instance(metatable, WHERE)
 ---@field lambda number[] the range {low, high}
 ---@field max_norm? number a ceiling on the norm of C (default: the minimum's plus about two more turns at d = 2, or one above)
 ---@field max_cost? number a ceiling on the cost instead, or as well
----@field step? number as in critical.trace
+---@field step? number the longest step, as in critical.trace (default 0.15 at d = 2)
 
 local OPTIONS = { lambda = families.check_positive_range, step = check.positive }
 for name, check_value in pairs(atlas.OPTIONS) do OPTIONS[name] = check_value end
@@ -169,6 +169,7 @@ function Diagram:save(path)
     return tables.save(path, self.net.d, self.branches, { numbered = true, parameter = "lambda" })
 end
 
+---Draws the norm and the cost of every branch: minima solid, and saddles dashed.
 ---@private
 ---@param options? costate.BranchFigureOptions
 ---@return costate.Figure

@@ -119,6 +119,7 @@ function Point:save(path)
     return require("costate.critical.tables").save(path, d, { { points = { self } } }, { indexed = indexed })
 end
 
+---Draws each weight against t.
 ---@private
 ---@param options? costate.AxesOptions
 ---@return costate.Figure

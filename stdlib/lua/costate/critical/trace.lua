@@ -20,8 +20,8 @@ local LARGEST_SEARCHED = 32
 ---@field along? fun(parameter: number): costate.Problem a smooth family of problems to continue along instead
 ---@field range? number[] with `along`: the range of its parameter
 ---@field start? number with `along`: the parameter of the point's own problem (default: the low end)
----@field max_cost? number stop above this cost
----@field max_norm? number stop above this norm of C, at the point's own T
+---@field max_cost? number stop above this cost (default: never)
+---@field max_norm? number stop above this norm of C, at the point's own T (default: never)
 ---@field max_steps? integer in each direction (default 5000)
 ---@field step? number the longest step, in the entries of TC and the logarithm of λ or T (default 0.15)
 ---@field bifurcations? boolean whether to search for them (default: true up to d = 32)
