@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "linalg/dense.h"
+#include "linalg/spectral.h"
 
 /* The cost in the balanced unknown D Z D, where D⁴ = S² + λ. */
 typedef struct {
@@ -37,6 +38,24 @@ static double goal(void *context, const double *balanced) {
     return 1e-18 * loss->problem->lambda * cs_dot(loss->size, loss->plain, loss->plain) / 2;
 }
 
+/* The largest share of its diagonal that Σ X Xᵀ + λI surely exceeds. With λ alone for a floor, a tiny λ would
+ * blow the rounding in the gradient up into a gap. Centring leaves one direction with no more than λ. */
+static cs_status diagonal_share(cs_arena *arena, const balanced_loss *loss, double *share) {
+    CS_ARENA_SCOPE(arena);
+    int n = loss->problem->n;
+    double lambda = loss->problem->lambda, *scaled = loss->plain, *values = cs_arena_doubles(arena, n);
+    if (!values) return CS_ENOMEM;
+    *share = 0;
+    if (loss->problem->ones || n == 0) return CS_OK;
+    cs_copy(loss->size, loss->moments, scaled);
+    cs_add_identity(n, lambda, scaled);
+    for (size_t i = 0; i < (size_t)n; i++) values[i] = sqrt(scaled[i * (n + 1)]);
+    for (size_t i = 0; i < loss->size; i++) scaled[i] /= values[i % n] * values[i / n];
+    CS_TRY(cs_eigh(arena, n, scaled, false, values));
+    *share = fmax(0, values[0] - 1e-12 * n);
+    return CS_OK;
+}
+
 cs_status cs_fit_response(cs_arena *arena, const cs_fit_problem *problem, bool warm,
                           const cs_progress *progress, double *Z, cs_certificate *certificate) {
     CS_ARENA_SCOPE(arena);
@@ -44,13 +63,15 @@ cs_status cs_fit_response(cs_arena *arena, const cs_fit_problem *problem, bool w
     size_t size = (size_t)n * n;
     balanced_loss loss = {problem, size, cs_arena_doubles(arena, size), cs_arena_doubles(arena, size),
                           cs_arena_doubles(arena, size)};
-    double *weights = cs_arena_doubles(arena, size), *penalty = cs_arena_doubles(arena, size);
+    double *weights = cs_arena_doubles(arena, size), *least = cs_arena_doubles(arena, size);
     double *linear = cs_arena_doubles(arena, size), misfit;
     if (arena->exhausted) return CS_ENOMEM;
 
     cs_zero(size, loss.moments);
     for (const cs_fit_pair *pair = problem->pairs; pair < problem->pairs + problem->count; pair++)
         cs_gemm(CS_NT, n, n, pair->size, 1, pair->inputs, pair->inputs, 1, loss.moments);
+    double share = 0;
+    CS_TRY(diagonal_share(arena, &loss, &share));
     cs_zero(size, loss.plain);
     cs_zero(size, linear);
     CS_TRY(cs_fit_misfit(arena, problem, false, loss.plain, &misfit, linear));
@@ -63,12 +84,12 @@ cs_status cs_fit_response(cs_arena *arena, const cs_fit_problem *problem, bool w
                    column = loss.moments[j * (n + 1)] + problem->lambda;
             double scale = loss.scales[at] = sqrt(sqrt(row * column));
             weights[at] = (row + column) / (2 * scale * scale);
-            penalty[at] = problem->lambda / (scale * scale);
+            least[at] = share > 0 ? share * weights[at] : problem->lambda / (scale * scale);
             linear[at] /= -scale;
             Z[at] = warm ? Z[at] * scale : linear[at] / weights[at];
         }
 
-    cs_quadratic quadratic = {n, {size, &loss, apply_hessian, weights}, linear, penalty, goal};
+    cs_quadratic quadratic = {n, {size, &loss, apply_hessian, weights}, linear, least, goal};
     *certificate = (cs_certificate){0};
     CS_TRY(cs_minimize_semidefinite(arena, &quadratic, progress, Z, certificate));
     unbalance(&loss, Z, Z);

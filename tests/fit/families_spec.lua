@@ -67,6 +67,14 @@ describe("a family", function()
         lateral = (I + A - matrix.diag(A:diag())):inv(),
     }
     local X = rng:normal(n, 15)
+    it("certifies an exact semidefinite fit at a tiny lambda, whatever the rounding", function()
+        for seed = 1, 100 do
+            local inputs = random.new(seed):normal(n, 15)
+            local found = fit.identity(inputs, planted.psd * inputs,
+                { lambda = 1e-9, family = "psd", loss = "response" })
+            support.near(planted.psd, found.Z, 1e-6)
+        end
+    end)
     for family, Z in pairs(planted) do
         it("recovers a planted " .. family .. " Z", function()
             for _, lambda in ipairs { 0, 1e-9 } do
