@@ -93,7 +93,7 @@ static cs_status run_round(cs_arena *arena, search *s) {
     s->rounds++;
     for (const cs_entry *entry = catalogue->latest; entry != (s->first_visit ? s->visited : NULL);
          entry = entry->next)
-        if (s->first_visit || (position++ + s->rounds) % 2 == 0) s->origins[s->origin_count++] = entry;
+        if (s->first_visit || (position++ + s->rounds) % 3 == 0) s->origins[s->origin_count++] = entry;
     s->visited = catalogue->latest;
     for (const cs_entry *entry = catalogue->latest; entry; entry = entry->next)
         s->region.inhabited_radius =
@@ -166,7 +166,7 @@ cs_status cs_atlas_search(cs_arena *arena, cs_arena *store, const cs_problem *pr
     /* Points get harder to hit as their norm grows, unless every rotation makes each of them a wide target.
      */
     bool symmetric = atlas->symmetry.dimension == problem->d * (problem->d - 1) / 2;
-    s.fewest_starts = fmin(fmax((symmetric ? 1 : 4) * pow(s.region.likely_radius, 2), 200), 20000);
+    s.fewest_starts = fmin(fmax((symmetric ? 1 : 3) * pow(s.region.likely_radius, 2), 200), 20000);
     CS_TRY(cs_equation_init(arena, problem, &s.equation));
     CS_TRY(cs_point_new(arena, problem->d, &s.point));
     cs_status status =

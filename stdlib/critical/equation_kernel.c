@@ -59,87 +59,73 @@ CS_INLINE double value_of_size(bool fixed, int d, const cs_equation *equation, d
 static double value(const cs_equation *equation,
                     double *out){FOR_SIZE(equation->problem.d, value_of_size, equation, out)}
 
-/* out = G′ e for a batch of directions, given `spun`: the derivative of e^K along them. Destroys `spun`. */
-CS_INLINE cs_status differentiate(bool fixed, int d, int count, const cs_equation *equation, cs_arena *arena,
-                                  const double *e, double *spun, double *out) {
-    size_t batch = (size_t)d * d * count;
+/* out = G′ e for a batch of directions, given the derivative of F along them. */
+CS_INLINE void chain_rule(bool fixed, int d, int count, const cs_equation *equation, const double *e,
+                          const double *df, double *work, double *out) {
     double mu = cs_unit_time_lambda(&equation->problem);
-    double *work = cs_arena_doubles(arena, batch), *df = mu == 0 ? out : cs_arena_doubles(arena, batch);
-    if (arena->exhausted) return CS_ENOMEM;
-    cs_batch_times(fixed, d, count, 1, spun, equation->stretch, 0, df);
-    cs_batch_transpose(fixed, d, count, e, spun);
-    CS_TRY(cs_expm_derivative(arena, &equation->stretch_plan, count, spun, work));
-    cs_times_batch(fixed, d, count, 1, equation->spin, work, 1, df);
-    if (mu == 0) return CS_OK;
-
-    cs_copy(batch, e, out);
+    cs_copy((size_t)d * d * count, mu == 0 ? df : e, out);
+    if (mu == 0) return;
     cs_batch_transpose(fixed, d, count, df, work);
     cs_batch_times(fixed, d, count, -1, work, equation->pull, mu, out);
     cs_batch_times(fixed, d, count, 1, df, equation->problem.Sigma, 0, work);
     cs_times_batch(fixed, d, count, 1, equation->Ft, work, 1, out);
+}
+
+CS_INLINE cs_status differentiate(bool fixed, int d, int count, const cs_equation *equation, cs_arena *arena,
+                                  const double *e, double *out) {
+    CS_ARENA_SCOPE(arena);
+    size_t batch = (size_t)d * d * count;
+    double *direction = cs_arena_doubles(arena, batch), *change = cs_arena_doubles(arena, batch);
+    double *df = cs_arena_doubles(arena, batch);
+    if (arena->exhausted) return CS_ENOMEM;
+    cs_batch_transpose(fixed, d, count, e, direction);
+    CS_TRY(cs_expm_derivative(arena, &equation->stretch_plan, count, direction, change));
+    cs_times_batch(fixed, d, count, 1, equation->spin, change, 0, df);
+    for (size_t i = 0; i < batch; i++) direction[i] = e[i] - direction[i];
+    CS_TRY(cs_expm_derivative(arena, &equation->spin_plan, count, direction, change));
+    cs_batch_times(fixed, d, count, 1, change, equation->stretch, 1, df);
+    chain_rule(fixed, d, count, equation, e, df, direction, out);
     return CS_OK;
 }
 
 static cs_status apply(void *context, cs_arena *arena, const double *v, double *out) {
-    CS_ARENA_SCOPE(arena);
     const cs_equation *equation = context;
-    int d = equation->problem.d;
-    double *spun = cs_arena_doubles(arena, (size_t)d * d);
-    if (!spun) return CS_ENOMEM;
-    cs_transpose(d, d, v, out);
-    cs_combine((size_t)d * d, 1, v, -1, out, out);
-    CS_TRY(cs_expm_derivative(arena, &equation->spin_plan, 1, out, spun));
-    return differentiate(false, d, 1, equation, arena, v, spun, out);
-}
-
-/* The derivative of e^K along each entry of X, side by side. Only the d (d − 1) / 2 planes need any work. */
-CS_INLINE cs_status spin_each_entry(int d, const cs_equation *equation, cs_arena *arena, double *plane,
-                                    double *spins) {
-    int size = d * d;
-    cs_zero(size, plane);
-    for (int j = 0; j < d; j++) {
-        cs_zero(size, spins + j * (d + 1) * size);
-        for (int i = 0; i < j; i++) {
-            double *upper = spins + (i + j * d) * size, *lower = spins + (j + i * d) * size;
-            plane[i + j * d] = 1, plane[j + i * d] = -1;
-            CS_TRY(cs_expm_derivative(arena, &equation->spin_plan, 1, plane, upper));
-            plane[i + j * d] = plane[j + i * d] = 0;
-            for (int k = 0; k < size; k++) lower[k] = -upper[k];
-        }
-    }
-    return CS_OK;
+    return differentiate(false, equation->problem.d, 1, equation, arena, v, out);
 }
 
 /* Columns first … first + count − 1 of the Jacobian. */
 CS_INLINE cs_status columns(bool fixed, int d, int first, int count, const cs_equation *equation,
-                            cs_arena *arena, const double *spins, double *jacobian, int stride) {
-    CS_ARENA_SCOPE(arena);
+                            cs_arena *arena, double *units, double *images, double *jacobian, int stride) {
     int size = d * d;
-    double *units, *spun, *images;
-    CS_TAKE_DOUBLES(arena, (size_t)size * count, &units, &spun, &images);
-    if (arena->exhausted) return CS_ENOMEM;
     for (int i = 0; i < size; i++)
-        for (int k = 0; k < count; k++) {
-            units[k + count * i] = i == first + k;
-            spun[k + count * i] = spins[i + (first + k) * size];
-        }
-    CS_TRY(differentiate(fixed, d, count, equation, arena, units, spun, images));
+        for (int k = 0; k < count; k++) units[k + count * i] = i == first + k;
+    CS_TRY(differentiate(fixed, d, count, equation, arena, units, images));
     for (int k = 0; k < count; k++)
         for (int i = 0; i < size; i++) jacobian[i + (size_t)(first + k) * stride] = images[k + count * i];
     return CS_OK;
 }
 
+/* An odd d² is one more than a multiple of eight. The last column then comes free, since F changes along I by
+ * F. */
 CS_INLINE cs_status jacobian_of_size(bool fixed, int d, const cs_equation *equation, cs_arena *arena,
                                      double *jacobian, int stride) {
+    enum { WIDEST_BATCH = 32 }; /* keeps the derivative's workspace in cache */
     CS_ARENA_SCOPE(arena);
-    /* Whole vectors, and few enough that the derivative's workspace stays in cache. */
-    int size = d * d, widest = size >= 32 ? 32 : size >= 8 ? size / 8 * 8 : size, left = size % widest;
-    double *spins = cs_arena_doubles(arena, (size_t)size * size), *plane = cs_arena_doubles(arena, size);
+    int size = d * d, batched = size - d % 2, widest = batched < WIDEST_BATCH ? batched : WIDEST_BATCH;
+    double *units = cs_arena_doubles(arena, (size_t)size * (widest + 1));
+    double *images = cs_arena_doubles(arena, (size_t)size * (widest + 1));
     if (arena->exhausted) return CS_ENOMEM;
-    CS_TRY(spin_each_entry(d, equation, arena, plane, spins));
-    for (int first = 0; first < size - left; first += widest)
-        CS_TRY(columns(fixed, d, first, widest, equation, arena, spins, jacobian, stride));
-    return left ? columns(fixed, d, size - left, left, equation, arena, spins, jacobian, stride) : CS_OK;
+    for (int first = 0; first < batched; first += widest) {
+        int count = batched - first < widest ? batched - first : widest;
+        CS_TRY(columns(fixed, d, first, count, equation, arena, units, images, jacobian, stride));
+    }
+    if (batched == size) return CS_OK;
+    double *last = jacobian + (size_t)batched * stride;
+    cs_identity(d, units);
+    chain_rule(fixed, d, 1, equation, units, equation->F, images, last);
+    for (int k = 0; k < batched; k += d + 1)
+        for (int i = 0; i < size; i++) last[i] -= jacobian[i + (size_t)k * stride];
+    return CS_OK;
 }
 
 static cs_status jacobian(void *context, cs_arena *arena, double *out, int stride) {

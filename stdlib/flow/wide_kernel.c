@@ -204,7 +204,9 @@ static bool step_any_size(int n, int degree, workspace *work, cs_single_run *run
     if (euler) STEP(n, 1, MOST_VECTORS, 1);
     /* A higher degree than the exponential needs does no harm. */
     if (n == 1 && degree <= 4) STEP(1, 4, 1, 4);
+    if (n == 1 && degree <= 5) STEP(1, 5, 1, 5);
     if (n == 1 && degree <= 6) STEP(1, 6, 1, 6);
+    if (n == 1 && degree <= 7) STEP(1, 7, 1, 7);
     if (n == 1 && degree <= 8) STEP(1, 8, 1, 8);
     if (n == 1 && degree <= 10) STEP(1, 10, 1, 10);
     if (n == 2) STEP(2, degree, 2, CS_HIGHEST_DEGREE);

@@ -1,5 +1,7 @@
 #include "linalg/dense_kernel.h"
 
+#include <stdbool.h>
+
 #include "linalg/lanes.h"
 
 #define DEFINE_SQUARE(n)                                                                                     \
@@ -8,7 +10,19 @@
     }
 CS_SMALL_SIZES(DEFINE_SQUARE)
 
-static void product(const cs_product *p) { cs_inline_product(*p); }
+static void product(const cs_product *p) {
+    /* The largest fixed size is a common width, and most products in expm and its derivative add to their
+     * output. */
+    enum { N = CS_LARGEST_FIXED_SIZE };
+    bool square = p->m == N && p->n == N && p->k == N && p->lda == N && p->ldc == N && p->b_down == 1 &&
+                  p->b_across == N;
+    if (square && p->alpha == 1 && p->beta == 1)
+        cs_inline_product(cs_plain_product(N, N, N, 1, p->a, p->b, 1, p->c));
+    else if (square && p->alpha == 1 && p->beta == 0)
+        square16(p->a, p->b, p->c);
+    else
+        cs_inline_product(*p);
+}
 
 static double dot(size_t count, const double *x, const double *y) { return cs_inline_dot(count, x, y); }
 

@@ -13,7 +13,7 @@
 static const double at_rounding = 0.25, near_rounding = 200, nearly_there = 1e7;
 static const double finest_tolerance = 2e-14, least_damping = 1e-4;
 /* After a step that contracts this well, the old factors serve for the next. */
-static const double reuse_contraction = 3e-3;
+static const double reuse_contraction = 0.03;
 
 typedef struct {
     const cs_system *system;
