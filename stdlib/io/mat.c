@@ -158,10 +158,10 @@ static cs_status find_variable(mat_job *job) {
 
 static cs_element element_of(const matvar_t *variable) {
     static const cs_element by_type[] = {
-        [MAT_T_INT8] = {'i', 1},   [MAT_T_UINT8] = {'u', 1},  [MAT_T_INT16] = {'i', 2},
-        [MAT_T_UINT16] = {'u', 2}, [MAT_T_INT32] = {'i', 4},  [MAT_T_UINT32] = {'u', 4},
-        [MAT_T_SINGLE] = {'f', 4}, [MAT_T_DOUBLE] = {'f', 8}, [MAT_T_INT64] = {'i', 8},
-        [MAT_T_UINT64] = {'u', 8}};
+        [MAT_T_INT8] = {'i', 1, false},   [MAT_T_UINT8] = {'u', 1, false},  [MAT_T_INT16] = {'i', 2, false},
+        [MAT_T_UINT16] = {'u', 2, false}, [MAT_T_INT32] = {'i', 4, false},  [MAT_T_UINT32] = {'u', 4, false},
+        [MAT_T_SINGLE] = {'f', 4, false}, [MAT_T_DOUBLE] = {'f', 8, false}, [MAT_T_INT64] = {'i', 8, false},
+        [MAT_T_UINT64] = {'u', 8, false}};
     return by_type[(unsigned)variable->data_type <= MAT_T_UINT64 ? variable->data_type : MAT_T_UNKNOWN];
 }
 

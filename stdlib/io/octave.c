@@ -31,8 +31,8 @@ static cs_status advance(reader *file) {
 static bool take_key(reader *file, const char *key) {
     cs_bytes line = file->line;
     size_t size = strlen(key);
-    if (line.size < size + 3 || memcmp(line.data, "# ", 2) != 0 || memcmp(line.data + 2, key, size) != 0 ||
-        line.data[size + 2] != ':')
+    if (!line.data || line.size < size + 3 || memcmp(line.data, "# ", 2) != 0 ||
+        memcmp(line.data + 2, key, size) != 0 || line.data[size + 2] != ':')
         return false;
     file->line = cs_trim((cs_bytes){line.data + size + 3, line.size - size - 3});
     return true;
