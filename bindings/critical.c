@@ -47,7 +47,7 @@ static int critical_solve(lua_State *L) {
     cs_point point = {.X = cs_push_unit_time(L, 2, &problem),
                       .F = cs_push_matrix(L, problem.d, problem.d)->data};
     cs_status status = solve(cs_scratch(), &problem, max_iterations, &point);
-    if (status == CS_ENOCONVERGE || status == CS_EOVERFLOW) {
+    if (cs_gave_up(status)) {
         luaL_pushfail(L);
         lua_pushinteger(L, point.iterations);
         lua_pushnumber(L, point.residual);

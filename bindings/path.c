@@ -33,7 +33,7 @@ static cs_status weights_at(void *context, double t, double *A) {
 }
 
 static int push_failure(lua_State *L, cs_status status, double t) {
-    if (status != CS_EOVERFLOW && status != CS_ENOCONVERGE) cs_check_status(L, where, status);
+    if (!cs_gave_up(status)) cs_check_status(L, where, status);
     luaL_pushfail(L);
     lua_pushnumber(L, t);
     lua_pushboolean(L, status == CS_EOVERFLOW);

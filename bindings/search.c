@@ -41,7 +41,7 @@ static int search_descend(lua_State *L) {
     cs_point point = {.X = cs_push_unit_time(L, 2, &problem),
                       .F = cs_push_matrix(L, problem.d, problem.d)->data};
     cs_status status = cs_point_descend(cs_scratch(), &problem, &point);
-    if (status == CS_ENOCONVERGE || status == CS_EOVERFLOW) return 0;
+    if (cs_gave_up(status)) return 0;
     cs_check_status(L, "critical.minimum", status);
     cs_push_point(L, &problem, &point);
     return 1;

@@ -1,6 +1,8 @@
 /* What a numerical routine reports. The library never prints, exits or raises. */
 #pragma once
 
+#include <stdbool.h>
+
 typedef enum {
     CS_OK,
     CS_ENOMEM,
@@ -20,6 +22,9 @@ typedef enum {
 } cs_status;
 
 const char *cs_status_text(cs_status status);
+
+/* Whether an iteration failed from this start, so that another start may still succeed. */
+static inline bool cs_gave_up(cs_status status) { return status == CS_ENOCONVERGE || status == CS_EOVERFLOW; }
 
 /* Returns the status of `call` from the current function, unless it is CS_OK. */
 #define CS_TRY(call)                                                                                         \

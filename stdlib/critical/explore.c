@@ -96,8 +96,6 @@ static cs_bytes finish(const explorer *e) {
     return (cs_bytes){(const char *)e->finds, e->find_count * e->size * sizeof(double)};
 }
 
-static bool gave_up(cs_status status) { return status == CS_ENOCONVERGE || status == CS_EOVERFLOW; }
-
 static void keep_if_inside(explorer *e) {
     const cs_region *region = e->region;
     if (e->find_count < MOST_FINDS && cs_norm(e->size, e->point.X) <= region->max_norm &&
@@ -124,13 +122,13 @@ static cs_status land(explorer *e, const cs_curve *curve, const cs_node *from, c
     cs_curve_interpolate(curve, from, to, before / (before - after), y);
     cs_copy(e->size, y, e->point.X);
     cs_status status = approach(e, CS_CONTRACTING, NEWTON_ITERATIONS);
-    if (gave_up(status)) { /* the valley is narrower than that guess was good */
+    if (cs_gave_up(status)) { /* the valley is narrower than that guess was good */
         cs_event_test test = cs_level_test(&trip->level);
         CS_TRY(cs_locate_one(e->arena, curve, &test, from, to, y));
         cs_copy(e->size, y, e->point.X);
         status = approach(e, CS_DAMPED, NEWTON_ITERATIONS);
     }
-    if (gave_up(status)) return CS_OK;
+    if (cs_gave_up(status)) return CS_OK;
     cs_combine(e->size, 1, e->point.X, -1, trip->X, y);
     trip->closed = cs_norm(e->size, y) < 1e-5;
     return status;
@@ -154,7 +152,7 @@ static cs_status follow(explorer *e, const cs_curve *curve, excursion *trip, dou
         if (before * after < 0) CS_TRY(land(e, curve, from, to, y, trip));
         if (fabs(after) > trip->reach || cs_norm(e->size, to->y) > e->bound) break;
     }
-    return gave_up(status) ? CS_OK : status;
+    return cs_gave_up(status) ? CS_OK : status;
 }
 
 static cs_status follow_both_ways(explorer *e, const cs_curve *curve, excursion trip) {
@@ -169,10 +167,10 @@ static cs_status wander(explorer *e, double radius, cs_random *random) {
     if (!X) return CS_ENOMEM;
     CS_TRY(cs_random_start(e->arena, &e->region->problem, radius, random, e->point.X));
     cs_status status = approach(e, CS_DAMPED, SETTLING_ITERATIONS);
-    if (!gave_up(status)) return status;
+    if (!cs_gave_up(status)) return status;
     cs_copy(e->size, e->point.X, X);
     if ((status = evaluate_in_bounds(e, e->arena, X, e->push, &scale)) != CS_OK)
-        return gave_up(status) ? CS_OK : status;
+        return cs_gave_up(status) ? CS_OK : status;
     double residual = cs_norm(e->size, e->push), unit = fmax(residual, usual_push(e, X));
     cs_scale(e->size, unit / residual, e->push);
     cs_curve curve = pushed_curve(e);

@@ -48,8 +48,6 @@ static cs_status choose_start(cs_arena *arena, search *s, int number) {
     return cs_perturb(arena, d, number < 2 ? nudge : share * unit, &s->random, s->H);
 }
 
-static bool gave_up(cs_status status) { return status == CS_ENOCONVERGE || status == CS_EOVERFLOW; }
-
 /* Newton's method from a chain at a minimum, with more layers until that start is good enough. */
 static cs_status solve_from_chain(cs_arena *arena, cs_equation *equation, const cs_problem *plain,
                                   cs_chain chain, cs_point *point) {
@@ -61,7 +59,7 @@ static cs_status solve_from_chain(cs_arena *arena, cs_equation *equation, const 
         CS_TRY(cs_chain_to_point(arena, &chain, guess, &energy));
         cs_copy(size, guess, point->X);
         cs_status status = cs_point_solve(arena, equation, NEWTON_ITERATIONS, point);
-        if (!gave_up(status)) CS_TRY(status);
+        if (!cs_gave_up(status)) CS_TRY(status);
         /* A point far from the guess is some other one. */
         cs_combine(size, 1, guess, -1, point->X, guess);
         if (status == CS_OK && cs_norm(size, guess) <= 0.05 * (1 + cs_norm(size, point->X))) return CS_OK;
@@ -101,10 +99,10 @@ static cs_status lower_mu(cs_arena *arena, const cs_problem *from, const cs_prob
 static cs_status finish(cs_arena *arena, search *s, cs_chain *chain) {
     CS_ARENA_SCOPE(arena);
     cs_status status = solve_from_chain(arena, &s->equation, &s->plain, *chain, &s->point);
-    if (!gave_up(status)) return status;
+    if (!cs_gave_up(status)) return status;
     cs_equation easier;
     CS_TRY(cs_equation_init(arena, &s->plain, &easier));
-    for (int detour = 0; detour < MOST_DETOURS && gave_up(status); detour++) {
+    for (int detour = 0; detour < MOST_DETOURS && cs_gave_up(status); detour++) {
         easier.problem.lambda *= 10;
         CS_TRY(cs_chain_descend(arena, &easier.problem, CS_POLISH, chain));
         status = solve_from_chain(arena, &easier, &easier.problem, *chain, &s->point);
@@ -192,7 +190,7 @@ cs_status cs_find_minimum(cs_arena *arena, const cs_problem *problem, const cs_m
         CS_TRY(cs_report_progress(options->progress, number, starts));
         CS_TRY(choose_start(arena, &s, number));
         cs_status status = try_start(arena, &s, best);
-        if (!gave_up(status)) CS_TRY(status);
+        if (!cs_gave_up(status)) CS_TRY(status);
     }
     return s.least < INFINITY ? cs_point_measure(arena, &s.equation, best) : CS_ENOCONVERGE;
 }
