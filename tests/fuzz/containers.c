@@ -1,4 +1,4 @@
-/* npy, npz, Octave's text and MAT files. These reach matio, in its slow worker, only if FUZZ_MATIO is set. */
+/* npz and MAT files. These reach matio, in its slow worker, only if FUZZ_MATIO is set. */
 #include <sys/mman.h>
 #include <unistd.h>
 
