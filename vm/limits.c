@@ -13,6 +13,7 @@
 
 #include "bindings/fields.h"
 #include "linalg/blas.h"
+#include "vm/address_space.h"
 
 static void lower(lua_State *L, int resource, double most) {
     struct rlimit limit;
@@ -34,6 +35,7 @@ static int limits_impose(lua_State *L) {
     sigaddset(&alarm, SIGALRM);
     sigprocmask(SIG_UNBLOCK, &alarm, NULL);
     signal(SIGALRM, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
     struct timeval left = {(time_t)seconds, (suseconds_t)fmax(1, fmod(seconds, 1) * 1e6)};
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value = left}, NULL);
     return 0;
@@ -61,6 +63,11 @@ static int limits_confine_writes(lua_State *L) {
     return 1;
 }
 
+static int limits_reserve_blas_buffers(lua_State *L) {
+    if (!vm_reserve_blas_buffers()) cs_check_status(L, "the sandbox", CS_ENOMEM);
+    return 0;
+}
+
 static int limits_one_blas_thread(lua_State *L) {
     (void)L;
     cs_blas_set_threads(1);
@@ -71,6 +78,7 @@ int luaopen_vm_native_limits(lua_State *L) {
     static const luaL_Reg functions[] = {{"impose", limits_impose},
                                          {"confine_writes", limits_confine_writes},
                                          {"one_blas_thread", limits_one_blas_thread},
+                                         {"reserve_blas_buffers", limits_reserve_blas_buffers},
                                          {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;

@@ -23,9 +23,7 @@ end
 ---@param given vm.Limits
 ---@param writable string the only folder in which the kernel lets it write
 function sandbox.confine(given, writable)
-    -- OpenBLAS reserves buffers that it barely touches, and waits forever if it cannot.
-    local rng = require("costate.random").new(1)
-    rng:normal(130, 130):inv()
+    limits.reserve_blas_buffers()
     local in_use = 1024 * tonumber(disk.read("/proc/self/status"):match("VmData:%s*(%d+)"))
     local bytes = sandbox.bytes(given)
     limits.impose { seconds = given.time, data_bytes = in_use + bytes, file_bytes = bytes }

@@ -1,0 +1,6 @@
+#pragma once
+
+#include <stdbool.h>
+
+/* Makes OpenBLAS map its buffers now. Call it before lowering a limit on memory. */
+bool vm_reserve_blas_buffers(void);
