@@ -1,4 +1,4 @@
-/* What Lua lacks for folders. Each function fails as those of `io` do: with nil and a message. */
+/* What Lua lacks for files and folders. Each function fails as those of `io` do: with nil and a message. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -76,6 +76,21 @@ static int folders_lock(lua_State *L) {
     return 1;
 }
 
+/* append(path, bytes) adds all of the bytes to the file, or none. */
+static int folders_append(lua_State *L) {
+    size_t size, done = 0;
+    const char *path = luaL_checkstring(L, 1), *bytes = luaL_checklstring(L, 2, &size);
+    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE);
+    if (file < 0) return luaL_fileresult(L, false, path);
+    for (ssize_t count; done < size && (count = write(file, bytes + done, size - done)) > 0;) done += count;
+    if (done == size) return luaL_fileresult(L, close(file) == 0, path);
+    int cause = errno;
+    if (done > 0) (void)!ftruncate(file, lseek(file, 0, SEEK_CUR) - (off_t)done);
+    close(file);
+    errno = cause;
+    return luaL_fileresult(L, false, path);
+}
+
 int luaopen_vm_native_folders(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"kind", folders_kind},
@@ -84,6 +99,7 @@ int luaopen_vm_native_folders(lua_State *L) {
         {"make", folders_make},
         {"enter", folders_enter},
         {"lock", folders_lock},
+        {"append", folders_append},
         {"make_unique", folders_make_unique},
         {NULL, NULL},
     };

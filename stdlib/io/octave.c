@@ -194,9 +194,12 @@ static cs_status read_scattered(reader *file, int64_t rows, int64_t cols, double
     return CS_OK;
 }
 
+static bool is_scattered(const reader *file) {
+    return type_has(file, "sparse") || type_has(file, "diagonal") || type_has(file, "permutation");
+}
+
 static cs_status read_entries(reader *file, int64_t rows, int64_t cols, double *data) {
-    if (type_has(file, "sparse") || type_has(file, "diagonal") || type_has(file, "permutation"))
-        return read_scattered(file, rows, cols, data);
+    if (is_scattered(file)) return read_scattered(file, rows, cols, data);
     if (file->by_columns) rows *= cols, cols = 1;
     for (int64_t i = 0; i < rows && cols > 0; i++)
         for (int64_t j = 0; j < cols; j++) CS_TRY(next_number(file, &data[i + j * rows]));
@@ -212,6 +215,9 @@ static cs_status read_octave(cs_input *input, const cs_variable *variable) {
     bool is_range = type_has(&file, "range");
     if (is_range) CS_TRY(read_range(&file, range));
     int64_t rows = file.extents[0], cols = file.extents[1];
+    if (!is_range && !is_scattered(&file) && entry_count(&file) > (double)input->size)
+        return cs_refuse(input, variable->line, "the file is too short for a %lldx%lld matrix",
+                         (long long)rows, (long long)cols);
     CS_TRY(cs_new_matrix(input, rows, cols, &data));
     if (!is_range) CS_TRY(read_entries(&file, rows, cols, data));
     for (int64_t k = 0; k < rows * cols; k++) {

@@ -104,8 +104,9 @@ static cs_status find_delimiter(cs_table *table, cs_place *start) {
     }
     if (best.rows == 0 && fault != CS_OK) return fault;
     if (best.rows == 0)
-        return cs_refuse(table->input, 0, "no rows of numbers are found in its first %ld line%s",
-                         table->records.lines.number, table->records.lines.number == 1 ? "" : "s");
+        return cs_refuse(table->input, 0, "no rows of numbers are found in its first %ld line%s%s",
+                         table->records.lines.number, table->records.lines.number == 1 ? "" : "s",
+                         table->records.count ? "; if they start later, use the option skip" : "");
     table->records.delimiter = (char)(best.width == 1 ? CS_ONE_COLUMN : best.delimiter);
     table->width = best.width;
     table->used_width = best.used_width;

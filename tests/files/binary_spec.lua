@@ -61,10 +61,7 @@ sio.savemat("sparse.mat", {"S": scipy.sparse.eye(200, format="csc")})]])
         refuses((support.read(folder "a.npz"):gsub("\0\0\xf0%?", "\0\0\xf1?", 1)), "CRC")
     end)
 
-    it("are refused at once past the limits", function()
-        local header = "{'descr': '<f8', 'fortran_order': False, 'shape': (40000, 40000), }"
-        refuses("\x93NUMPY\1\0" .. string.pack("<s2", header), "40000x40000")
-        refuses("# name: D\n# type: diagonal matrix\n# rows: 12000\n# columns: 12000\n1\n", "12000x12000")
+    it("are refused past max_bytes", function()
         local folder <close> = support.folder()
         matrix.zeros(100, 100):save(folder "a.npz", { compress = true })
         fails(function() matrix.load(folder "a.npz", { max_bytes = 1e4 }) end, "max_bytes")

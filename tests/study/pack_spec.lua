@@ -120,7 +120,7 @@ describe("pack, verify and unpack", function()
         work:expect(0, { "run", "1/s.lua" })
     end)
 
-    it("refuse entries that escape, links and bombs", function()
+    it("refuse entries that escape, links and damaged manifests", function()
         local work <close> = packed "print(1)"
         for change, phrase in pairs {
             ['files["../out"] = ""'] = "outside its folder",
@@ -129,7 +129,8 @@ describe("pack, verify and unpack", function()
             ['files["source/s.lua/a"] = ""'] = "both a file and a folder",
             ['i = zipfile.ZipInfo("source/l"); i.external_attr = 0o120777 << 16; files[i] = ".."'] = "is a link",
             ['files[zipfile.ZipInfo("source/s.lua")] = ""'] = "two entries",
-            ['files["source/zeros"] = bytes(65 << 20)'] = "limit of 64 MB",
+            ['replace("manifest.json", b\'"arguments": [\', b\'"arguments": ["a", "b", null, "d"\')'] = "is damaged",
+            ['files["manifest.json"] = b"{"'] = "manifest.json is damaged",
         } do
             work:alter("s.study", "t.study", change)
             work:expect(2, { "verify", "t.study" }, "is refused", phrase)

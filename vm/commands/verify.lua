@@ -83,8 +83,9 @@ local function compare_runs(study, packed, request, outcome)
     end
     comparison:close("parameters")
     comparison.values = 0
-    comparison:records(json.decode(study.entries["records.json"] or "") or {},
-        json.decode(disk.read(fresh .. "/records.json")) or {})
+    local records, problem = json.decode(study.entries["records.json"] or "{}")
+    if not records then table.insert(comparison.lines, "records.json " .. problem) end
+    comparison:records(records or {}, json.decode(disk.read(fresh .. "/records.json")) or {})
     if comparison.values > 0 then return comparison, "recorded" end
     compare_files(comparison, packed, fresh)
     return comparison, "printed or saved"

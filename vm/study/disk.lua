@@ -5,7 +5,7 @@ local system = require "costate.native.system"
 
 local disk = {}
 
-local LONGEST_NAME = 1000
+disk.LONGEST_NAME = 1000
 
 ---@generic T
 ---@param result T?
@@ -43,8 +43,8 @@ end
 ---@param name any
 ---@return boolean
 function disk.is_portable(name)
-    return disk.is_inner(name) and #name <= LONGEST_NAME and not name:find("[%c\\]") and not name:find("^%a:")
-        and utf8.len(name) ~= nil
+    return disk.is_inner(name) and #name <= disk.LONGEST_NAME and not name:find("[%c\\]")
+        and not name:find("^%a:") and utf8.len(name) ~= nil
 end
 
 ---The rest of a path below a folder, "" for the folder itself, or nil.
@@ -95,6 +95,14 @@ function disk.write(path, bytes)
     disk.make((disk.split(path)))
     local saved, cause = system.replace_file(path, bytes)
     if not saved then check.fail("cannot write %s: %s", path, cause) end
+end
+
+---Adds all of the bytes to a file, or none.
+---@param path string
+---@param bytes string
+function disk.append(path, bytes)
+    local added, problem = folders.append(path, bytes)
+    if not added then check.fail("cannot write %s", problem) end
 end
 
 ---@param from string

@@ -4,6 +4,8 @@ local value = require "costate.study.value"
 
 local json = {}
 
+local DEEPEST = 100
+
 ---Valid UTF-8: any other byte is spelt as \xNN.
 ---@param text string
 ---@return string
@@ -54,10 +56,25 @@ function json.encode(data)
 end
 
 ---@param text string
+---@return boolean
+local function is_too_deep(text)
+    local depth = 0
+    for bracket in text:gsub("\\.", ""):gsub('"[^"]*"', ""):gmatch("[][{}]") do
+        depth = depth + ((bracket == "[" or bracket == "{") and 1 or -1)
+        if depth > DEEPEST then return true end
+    end
+    return false
+end
+
+---@param text string
 ---@return table? data nil unless the text is an object or a list
+---@return string? problem
 function json.decode(text)
+    if is_too_deep(text) then return nil, ("is nested past the limit of %d levels"):format(DEEPEST) end
     local ok, data = pcall(dkjson.decode, text, 1, nil, nil)
-    return ok and type(data) == "table" and data or nil
+    if not ok and (data == "not enough memory" or data:find("interrupted$")) then error(data, 0) end
+    if ok and type(data) == "table" then return data end
+    return nil, "is damaged"
 end
 
 return json

@@ -8,6 +8,8 @@ local serialize = {}
 
 local pack, unpack = string.pack, string.unpack
 
+local DEEPEST = 10000
+
 ---A worker may have made a type of result whose module this process has not loaded yet.
 ---@param name string
 ---@return table?
@@ -22,7 +24,8 @@ end
 ---@param value any
 ---@param parts string[]
 ---@param seen table<table|string, integer> tables already written, and their count under "n"
-local function write(value, parts, seen)
+---@param depth integer
+local function write(value, parts, seen, depth)
     local kind = math.type(value) or type(value)
     if kind == "float" then
         parts[#parts + 1] = pack("<c1d", "d", value)
@@ -39,6 +42,8 @@ local function write(value, parts, seen)
         check.fail("%s cannot be stored or passed between workers", errors.describe(value))
     elseif seen[value] then
         parts[#parts + 1] = pack("<c1i8", "r", seen[value])
+    elseif depth > DEEPEST then
+        check.fail("a table nested more than %d deep cannot be stored or passed between workers", DEEPEST)
     else
         seen.n = seen.n + 1
         seen[value] = seen.n
@@ -46,8 +51,8 @@ local function write(value, parts, seen)
         local name = metatable and rawget(metatable, "__name")
         parts[#parts + 1] = pack("<c1s1", "{", name and rawequal(class.registry[name], metatable) and name or "")
         for key, item in next, value do
-            write(key, parts, seen)
-            write(item, parts, seen)
+            write(key, parts, seen, depth + 1)
+            write(item, parts, seen, depth + 1)
         end
         parts[#parts + 1] = "n"
     end
@@ -57,7 +62,7 @@ end
 ---@return string
 function serialize.encode(value)
     local parts = {}
-    write(value, parts, { n = 0 })
+    write(value, parts, { n = 0 }, 1)
     return table.concat(parts)
 end
 
