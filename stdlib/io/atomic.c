@@ -12,11 +12,17 @@ static cs_status failure(int code) {
     return CS_ESYSTEM;
 }
 
+static cs_status open_device(cs_atomic_file *file, const char *path) {
+    if (!(file->stream = fopen(path, "wbe"))) return CS_ESYSTEM;
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, &file->on_closed_pipe);
+    return CS_OK;
+}
+
 cs_status cs_atomic_open(cs_atomic_file *file, const char *path) {
     struct stat old;
     bool exists = stat(path, &old) == 0;
     file->temporary[0] = '\0';
-    if (exists && !S_ISREG(old.st_mode)) return (file->stream = fopen(path, "wbe")) ? CS_OK : CS_ESYSTEM;
+    if (exists && !S_ISREG(old.st_mode)) return open_device(file, path);
     /* A rename would get past a read-only mode, and would replace a link instead of its target. */
     if (exists && (access(path, W_OK) != 0 || !realpath(path, file->target))) return CS_ESYSTEM;
     if (!exists && snprintf(file->target, PATH_MAX, "%s", path) >= PATH_MAX) return failure(ENAMETOOLONG);
@@ -43,6 +49,7 @@ cs_status cs_atomic_close(cs_atomic_file *file, cs_status written) {
         cause = errno;
     }
     if (written != CS_OK && file->temporary[0]) unlink(file->temporary);
+    if (!file->temporary[0]) sigaction(SIGPIPE, &file->on_closed_pipe, NULL);
     errno = cause;
     return written;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 
 #include "core/status.h"
@@ -10,7 +11,8 @@
 typedef struct {
     FILE *stream;
     char target[PATH_MAX];
-    char temporary[PATH_MAX]; /* empty for a device or pipe, which is written directly */
+    char temporary[PATH_MAX];        /* empty for a device or pipe, which is written directly */
+    struct sigaction on_closed_pipe; /* put off while such a one is open */
 } cs_atomic_file;
 
 cs_status cs_atomic_open(cs_atomic_file *file, const char *path);

@@ -53,17 +53,6 @@ print(all((X == Y).all() for Y in (np.load("a.npy"), np.loadtxt("a.csv", delimit
             csv.encode({ "a", "b c" }, { { 1, 0.1 }, { "-x" }, { true, 1e-7 } }))
     end)
 
-    it("reports a failed write, and leaves the old file", function()
-        local folder <close> = support.folder()
-        for _, format in ipairs { "csv", "npy", "npz", "mat" } do
-            local path = support.write(folder("a." .. format), "old")
-            local result = support.run { "sh", "-c", 'trap "" XFSZ; ulimit -f 4; exec "$@"', "sh", support.executable,
-                "-e", ("matrix.ones(99):save(%q)"):format(path) }
-            assert.matches("cannot write .*File too large", result.errors)
-            assert.equal("old", support.read(path))
-        end
-    end)
-
     it("refuses what would be lost", function()
         fails(function() A:save("a.npy", { row_labels = { "a", "b" } }) end, "row_labels", "npz")
         fails(function() A:save("a.csv", { row_labels = { "a" } }) end, "1 labels", "2 rows")

@@ -17,6 +17,19 @@ function unpack.declare(parser)
     options.declare_memory(parser)
 end
 
+---Fills a new or empty folder, or else leaves it as it was.
+---@param study vm.Archive
+---@param folder string
+---@param packed string the subfolder for the results
+local function extract(study, folder, packed)
+    local existed = folders.kind(folder)
+    local ok, problem = pcall(archive.extract, study, folder, folder .. "/" .. packed)
+    if ok then return end
+    for _, name in ipairs(folders.list(folder) or {}) do disk.remove(folder .. "/" .. name) end
+    if not existed then disk.remove(folder) end
+    error(problem, 0)
+end
+
 ---@param parsed table
 ---@return integer exit_code
 function unpack.main(parsed)
@@ -26,10 +39,10 @@ function unpack.main(parsed)
     end
     local study = archive.read(parsed.study, sandbox.bytes(parsed))
     local manifest, packed = study.manifest, "packed-results"
-    for _, name in ipairs(value.sorted_keys(study.entries)) do
-        if disk.below(archive.SOURCE .. packed, name) then packed = packed .. "-2" end
-    end
-    archive.extract(study, folder, folder .. "/" .. packed)
+    local taken = {}
+    for name in next, study.entries do taken[(disk.below(archive.SOURCE, name) or ""):match("^[^/]*")] = true end
+    while taken[packed] do packed = packed .. "-2" end
+    extract(study, folder, packed)
 
     command.say("unpacked %s/%s, with its results in %s/%s", folder, manifest.script, folder, packed)
     for _, name in ipairs(value.sorted_keys(manifest.set)) do

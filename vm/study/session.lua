@@ -9,6 +9,7 @@ local files = require "vm.study.files"
 local folders = require "vm.native.folders"
 local limits = require "vm.native.limits"
 local order = require "vm.study.order"
+local output = require "vm.native.output"
 local parameters = require "vm.study.parameters"
 local pool = require "costate.native.pool"
 local reach = require "costate.study.reach"
@@ -170,6 +171,7 @@ local function run_here(request)
         local chunk, problem = loadfile(request.script);
         (chunk or error(problem, 0))(table.unpack(request.arguments))
         self:check_settings()
+        output.check()
     end)
     self:finish { error = not ok and message or nil }
 end

@@ -119,8 +119,7 @@ local function adopt(files, plan, outcomes)
     for _, outcome in ipairs(outcomes) do
         for _, file in ipairs(outcome.written or {}) do
             local place = files:write(plan.name, file.name, file.append and "append" or nil)
-            local stream <close> = disk.must(io.open(place, file.append and "ab" or "wb"))
-            disk.must(stream:write(file.bytes))
+            if file.append then disk.append(place, file.bytes) else disk.write(place, file.bytes) end
         end
     end
 end
