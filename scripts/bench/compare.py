@@ -1,30 +1,33 @@
-"""Times each workload's peers and then costate, on the same inputs, and prints a Markdown table.
+"""Prints the tables of docs/benchmarks.md:  compare.py COSTATE MODULE [PREFIX...]
 
-A workload FAMILY-REST runs workloads/FAMILY.lua. Its peers come from WORKLOADS in any peers*.py beside this file, and
-its target from any targets*.tsv: a ratio, or for a workload with no peer, a limit in seconds such as "<0.02".
+Each file in targets/ lists the workloads of one kind of table. A prefix picks workloads by name, or the tables `growth`
+and `cliffs`.
 """
-import importlib
-import json
+import math
 import pathlib
-import subprocess
+import re
 import sys
-import tempfile
 
-import numpy as np
+from timing import Bench
 
-from peers import seconds
+TARGETS = pathlib.Path(__file__).with_name("targets")
+# Ten times the size falls out of a cache or two, so a power may be over by this much: a factor of 2.
+SPARE_POWER = 0.3
+LARGEST_STEP = 2
 
-HERE = pathlib.Path(__file__).parent
+
+def expand(pattern):
+    """Braces, as in a shell."""
+    braces = re.search(r"\{(.*?)\}", pattern)
+    if not braces:
+        return [pattern]
+    first, is_range, last = braces[1].partition("..")
+    choices = range(int(first), int(last) + 1) if is_range else braces[1].split(",")
+    return [name for choice in choices for name in expand(pattern.replace(braces[0], str(choice), 1))]
 
 
-def time_costate(costate, workload, inputs, folder):
-    sizes = {}
-    for name, values in inputs.items():
-        values = np.atleast_2d(values)
-        sizes[name] = values.shape
-        (folder / name).write_bytes(values.astype(float).tobytes(order="F"))
-    command = [costate, HERE / "measure.lua", workload, folder, json.dumps(sizes)]
-    return float(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+def read(name):
+    return [line for line in (TARGETS / f"{name}.txt").read_text().splitlines() if line and line[0] != "#"]
 
 
 def spell(time):
@@ -32,31 +35,86 @@ def spell(time):
     return f"{time / scale:.3g} {unit}" if time / scale < 999 else f"{time / scale:.0f} {unit}"
 
 
-def main(costate, *prefixes):
-    makers, targets = {}, {}
-    for path in sorted(HERE.glob("peers*.py")):
-        makers |= importlib.import_module(path.stem).WORKLOADS
-    for path in sorted(HERE.glob("targets*.tsv")):
-        targets |= dict(line.split("\t") for line in path.read_text().splitlines()[1:])
+def judged(text, met):
+    return text if met else f"**{text}**"
 
-    print("| Workload | Fastest peer | costate | Ratio | Target | |\n|---|---|---|---|---|---|")
-    for workload, target in targets.items():
-        if not workload.startswith(prefixes or "") or not (HERE / f"workloads/{workload.split('-')[0]}.lua").exists():
+
+def spell_ratio(ratio, target):
+    return judged(f"{ratio:.0f}×" if ratio >= 99.5 else f"{ratio:#.3g}×", ratio >= float(target))
+
+
+class Table:
+    """Prints its heading with its first row, so that an empty table prints nothing."""
+
+    def __init__(self, title, *columns):
+        self.heading = f"\n## {title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}\n"
+
+    def add(self, *cells):
+        print(f"{self.heading}| {' | '.join(cells)} |", flush=True)
+        self.heading = ""
+
+
+def ratios(bench, wanted):
+    for line in read("ratios"):
+        if line[0] == "[":
+            table = Table(line[1:-1], "Workload", "Fastest peer", "costate", "Ratio", "Target")
             continue
-        make, *shape = makers.get(workload, [lambda _: ({}, {})])
-        inputs, peers = make(np.random.default_rng(1), *shape)
-        times = {peer: seconds(run) for peer, run in peers.items()}
-        with tempfile.TemporaryDirectory() as folder:
-            ours = time_costate(costate, workload, inputs, pathlib.Path(folder))
-        if times:
-            peer = min(times, key=times.get)
-            ratio = times[peer] / ours
-            cells = [f"{peer} {spell(times[peer])}", spell(ours), f"{ratio:.2f}", target, ratio >= float(target)]
-        else:
-            limit = float(target.lstrip("<"))
-            cells = ["", spell(ours), "", f"under {spell(limit)}", ours < limit]
-        print("|", " | ".join([workload, *cells[:-1], "met" if cells[-1] else "MISSED"]), "|", flush=True)
+        pattern, target = line.split()
+        for workload in filter(wanted, expand(pattern)):
+            if target[0] == "<":
+                ours, limit = bench.alone(workload).seconds, float(target[1:])
+                table.add(workload, "", judged(spell(ours), ours < limit), "", f"under {spell(limit)}")
+            else:
+                peer, theirs, ours = bench.beside_peers(workload)
+                table.add(workload, f"{peer} {spell(theirs)}", spell(ours), spell_ratio(theirs / ours, target), target)
+
+
+def matrices(bench, wanted):
+    (_, *sizes), *rows = (line.split() for line in read("matrices"))
+    table = Table("Matrices", "n", *sizes)
+
+    def cell(workload, target):
+        if target == "-" or not wanted(workload):
+            return ""
+        _, theirs, ours = bench.beside_peers(workload, budget=0.15)
+        return f"{spell(ours)}, {spell_ratio(theirs / ours, target)}"
+
+    for operation, *targets in rows:
+        cells = [cell(f"matrix-{operation}-{size}", target) for size, target in zip(sizes, targets)]
+        if any(cells):
+            table.add(operation, *cells)
+
+
+def growth(bench, wanted):
+    table = Table("Growth", "Workload", "Time", "Power", "Needs", "Memory", "Power", "Needs")
+
+    def power(small, large, needed):
+        found = math.log10(large / small)
+        return judged(f"{found:.1f}", found <= float(needed) + SPARE_POWER), needed
+
+    for pattern, time_power, memory_power in map(str.split, read("growth")):
+        if wanted(f"growth-{pattern}"):
+            small, large = map(bench.alone, expand(pattern))
+            table.add(pattern, f"{spell(small.seconds)}, {spell(large.seconds)}",
+                      *power(small.seconds, large.seconds, time_power),
+                      f"{small.megabytes:.0f} MB, {large.megabytes:.0f} MB",
+                      *power(small.megabytes, large.megabytes, memory_power))
+
+
+def cliffs(bench, wanted):
+    table = Table("Cliffs", "Workload", "Worst step", "Times", "Factor")
+    for pattern, power in map(str.split, read("cliffs")):
+        if not wanted(f"cliffs-{pattern}"):
+            continue
+        times = [bench.alone(workload, budget=0.02).seconds for workload in expand(pattern)]
+        first = int(re.search(r"\{(\d+)", pattern)[1])
+        factor, n, before, after = max((max(after / before / (1 + 1 / n) ** int(power), before / after), n, before, after)
+                                       for n, (before, after) in enumerate(zip(times, times[1:]), first))
+        table.add(pattern, f"{n} to {n + 1}", f"{spell(before)}, {spell(after)}",
+                  judged(f"{factor:.2f}", factor <= LARGEST_STEP))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    costate, module, *prefixes = sys.argv[1:]
+    for print_tables in (ratios, matrices, growth, cliffs):
+        print_tables(Bench(costate, module), lambda name: name.startswith(tuple(prefixes) or ""))

@@ -1,15 +1,20 @@
--- Prints the seconds of one workload, by the rule of `seconds` in peers.py.
---   costate measure.lua WORKLOAD INPUT_FOLDER SIZES_JSON
--- workloads/FAMILY.lua returns a function of the inputs and the workload's name, which returns the call to time.
-local workload, folder, sizes = ...
+-- Writes to FOLDER/measured the seconds of one workload, by the rule of `seconds` in timing.py, and the megabytes that
+-- the process needs for one call.
+-- workloads/FAMILY.lua returns a function of the inputs and the job, which returns the call to time.
+local here, workload, folder, budget = ...
 
-local inputs = {}
-for name, size in pairs(require("dkjson").decode(sizes) --[[@as table]]) do
-    local file <close> = assert(io.open(folder .. "/" .. name, "rb"))
-    inputs[name] = matrix.frombytes(file:read("a"), size[1], size[2])
-end
-local prepare = dofile(("%sworkloads/%s.lua"):format(arg[0]:match("^(.-)[^/]*$"), workload:match("^[^-]*")))
-local run = prepare(inputs, workload)
+local inputs, words = {}, {}
+for _, name in ipairs { select(5, ...) } do inputs[name] = matrix.load(("%s/%s.npy"):format(folder, name)) end
+for word in workload:gmatch("[^-]+") do table.insert(words, math.tointeger(word) or word) end
+
+---@class BenchJob
+---@field [integer] any the words of the workload's name, after its family
+---@field family string
+---@field folder string for scratch files
+---@field root string of the project
+local job = { family = words[1], folder = folder, root = here .. "/../..", table.unpack(words, 2) }
+local SHARED = { tanh = "train", relu = "train", softplus = "train", startup = "command" }
+local run = dofile(("%s/workloads/%s.lua"):format(here, SHARED[job.family] or job.family))(inputs, job)
 
 ---@param calls integer
 ---@return number
@@ -19,9 +24,14 @@ local function per_call(calls)
     return (costate.now() - start) / calls
 end
 
-run()
+-- A workload that runs a command returns that command's peak.
+local own = run()
+local status <close> = assert(io.open("/proc/self/status"))
+local kilobytes = job.family == "study" and own or status:read("a"):match("VmHWM:%s*(%d+)")
+
 local first, best = per_call(1), math.huge
 for _ = 1, first > 1 and 0 or 5 do
-    best = math.min(best, per_call(math.max(1, math.floor(0.08 / first))))
+    best = math.min(best, per_call(math.max(1, math.floor(budget / 5 / first))))
 end
-print(first > 1 and first or best)
+local output <close> = assert(io.open(folder .. "/measured", "w"))
+output:write(first > 1 and first or best, " ", kilobytes / 1000)

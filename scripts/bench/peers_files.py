@@ -7,8 +7,8 @@ import pandas as pd
 import scipy.io
 
 
-def files(rng, action, extension, rows, cols):
-    A = rng.normal(size=(rows, cols))
+def files(rng, action, extension, size):
+    A = rng.normal(size={"small": (116, 44), "large": (102000, 50)}.get(size, (size, 50)))
     folder, frame = tempfile.TemporaryDirectory(), pd.DataFrame(A).add_prefix("c")
 
     def path():
@@ -29,9 +29,4 @@ def files(rng, action, extension, rows, cols):
     return {"A": A}, {peer: load}
 
 
-WORKLOADS = {
-    f"files-{action}-{extension}-{size}": (files, action, extension, *shape)
-    for action in ("load", "save")
-    for extension in ("csv", "npy", "npz", "mat")
-    for size, shape in (("small", (116, 44)), ("large", (102000, 50)))
-}
+FAMILIES = {"files": files}

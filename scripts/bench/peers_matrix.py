@@ -1,6 +1,4 @@
-"""NumPy and SciPy for the rows of targets_matrix.tsv. A slice or transpose is copied, as costate's is."""
-import pathlib
-
+"""NumPy and SciPy for the rows of targets/matrices.txt. A slice or transpose is copied, as costate's is."""
 import numpy as np
 import scipy.linalg as sl
 
@@ -17,6 +15,7 @@ STATEMENTS = {
     "hcat": "np.hstack((A, B))",
     "kron": "np.kron(A, B)",
     "add": "A + B",
+    "product": "A @ B",
     "expression": "2 * A @ B - A.T / 3",
     "broadcast": "A - column",
     "exp": "np.exp(A)",
@@ -62,5 +61,4 @@ def operation(rng, name, n):
     return inputs, {"scipy" if STATEMENTS[name].startswith("sl.") else "numpy": names["run"]}
 
 
-ROWS = pathlib.Path(__file__).with_name("targets_matrix.tsv").read_text().split()[2::2]
-WORKLOADS = {row: (operation, row.split("-")[1], int(row.split("-")[2])) for row in ROWS}
+FAMILIES = {"matrix": operation}

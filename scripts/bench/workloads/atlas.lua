@@ -1,8 +1,8 @@
 -- The time includes the stability of every point, which the peer leaves out. Each call uses a new seed.
-return function(inputs, workload)
-    local file <close> = assert(io.open(arg[0]:match("^(.-)[^/]*$") .. "../../tests/cases/critical.json"))
+return function(inputs, job)
+    local file <close> = assert(io.open(job.root .. "/tests/cases/critical.json"))
     for _, case in ipairs(require("dkjson").decode(file:read("a")).atlas) do
-        if workload == "atlas-" .. case.name then
+        if table.concat(job, "-") == case.name then
             local seed = 0
             return function()
                 seed = seed + 1

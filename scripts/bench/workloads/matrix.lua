@@ -12,6 +12,7 @@ local STATEMENTS = {
     hcat = "return matrix.hcat(A, B)",
     kron = "return A:kron(B)",
     add = "return A + B",
+    product = "return A * B",
     expression = "return 2 * A * B - A.T / 3",
     broadcast = "return A - v",
     exp = "return A:exp()",
@@ -46,9 +47,9 @@ local STATEMENTS = {
     sylvester = "return A:sylvester(S, B)",
 }
 
-return function(inputs, workload)
+return function(inputs, job)
     local source = "local A, B, S, v, order, flat, n, rng = ... return function() %s end"
     local A = inputs.A
-    return assert(load(source:format(STATEMENTS[workload:match("%-(%a+)")])))(
+    return assert(load(source:format(STATEMENTS[job[1]])))(
         A, inputs.B, inputs.S, inputs.v.T, inputs.order + 1, A:flatten(), A.rows, random.new(1))
 end

@@ -1,12 +1,9 @@
--- train-D and train-D-SCHEME: the sizes of `train` in peers.py.
-local SIZES = { [2] = { 1, 20000 }, [8] = { 1, 10000 }, [16] = { 32, 500 }, [64] = { 256, 20 } }
-
-return function(inputs, workload)
-    local d = inputs.R.rows
+-- train-D-SCHEME. A nonlinear network has its activation in place of "train".
+return function(inputs, job)
     local net = flow.problem { R = inputs.R, lambda = 0.05 }
     local options = {
-        scheme = workload:match "^%a+%-%d+%-(%w+)" or "euler", activation = workload:match "^tanh",
-        batch = SIZES[d][1], steps = SIZES[d][2], layers = 32, rate = 0.01, start = matrix.zeros(d),
+        scheme = job[2] or "euler", activation = job.family ~= "train" and job.family or nil, layers = 32, rate = 0.01,
+        batch = math.tointeger(inputs.batch(1)), steps = math.tointeger(inputs.steps(1)), start = matrix.zeros(job[1]),
     }
     return function() flow.train(net, options) end
 end

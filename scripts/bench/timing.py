@@ -1,0 +1,78 @@
+"""Times one workload in costate and in its peers, on the same inputs.
+
+For a workload FAMILY-WORD-WORD, FAMILIES[FAMILY] of a peers_*.py takes a generator and the words, and returns the inputs
+and the peers. costate runs workloads/FAMILY.lua, through measure.lua.
+"""
+import collections
+import importlib
+import json
+import os
+import pathlib
+import subprocess
+import tempfile
+import time
+
+import jax
+import numpy as np
+
+jax.config.update("jax_enable_x64", True)
+np.seterr(all="ignore")
+
+HERE = pathlib.Path(__file__).resolve().parent
+FAMILIES = {family: make for path in HERE.glob("peers_*.py")
+            for family, make in importlib.import_module(path.stem).FAMILIES.items()}
+USUAL_BUDGET = 0.4
+
+Measurement = collections.namedtuple("Measurement", "seconds megabytes")
+
+
+def seconds(run, budget):
+    """Best time per call over five rounds, after one warm-up; a slow call is timed once more."""
+    run()
+    start = time.perf_counter()
+    run()
+    best = time.perf_counter() - start
+    if best > 1:
+        return best
+    calls = max(1, int(budget / 5 / best))
+    for _ in range(5):
+        start = time.perf_counter()
+        for _ in range(calls):
+            run()
+        best = min(best, (time.perf_counter() - start) / calls)
+    return best
+
+
+def make(workload):
+    family, *words = workload.partition("@")[0].split("-")
+    if family not in FAMILIES:
+        return {}, {}
+    return FAMILIES[family](np.random.default_rng(1), *(int(word) if word.isdigit() else word for word in words))
+
+
+class Bench:
+    def __init__(self, costate, module):
+        self.costate = os.path.abspath(costate)
+        self.environment = os.environ | {"LUA_CPATH": os.path.abspath(module), "BENCH_COSTATE": self.costate}
+
+    def measure(self, workload, inputs, budget):
+        workload, _, host = workload.partition("@")
+        with tempfile.TemporaryDirectory() as folder:
+            for name, values in inputs.items():
+                np.save(f"{folder}/{name}.npy", np.asfortranarray(np.atleast_2d(values), dtype=float))
+            arguments = [str(HERE / "measure.lua"), str(HERE), workload, folder, str(budget), *inputs]
+            command = {"": [self.costate, *arguments],
+                       "module": ["lua5.4", "-e", "require('costate').import(_G)", *arguments],
+                       "repl": [self.costate, "-i"]}[host]
+            typed = "loadfile({})({})\n".format(json.dumps(arguments[0]), json.dumps(arguments[1:])[1:-1])
+            subprocess.run(command, input=typed.encode(), check=True, env=self.environment, stdout=subprocess.DEVNULL)
+            return Measurement(*map(float, pathlib.Path(folder, "measured").read_text().split()))
+
+    def alone(self, workload, budget=USUAL_BUDGET):
+        return self.measure(workload, make(workload)[0], budget)
+
+    def beside_peers(self, workload, budget=USUAL_BUDGET):
+        """The fastest peer, its seconds, and costate's."""
+        inputs, peers = make(workload)
+        theirs, peer = min((seconds(run, budget), peer) for peer, run in peers.items())
+        return peer, theirs, self.measure(workload, inputs, budget).seconds

@@ -1,0 +1,15 @@
+-- command-INTERFACE: a whole process, doing the work of peers_command.py.
+local system = require "costate.native.system"
+
+return function(_, job)
+    local program, script = os.getenv("BENCH_COSTATE"), job.folder .. "/script.lua"
+    system.replace_file(script, "local A = matrix.eye(2) for k = 1, 10000 do expm(A * (k / 1e4)) end")
+    local typed = job[1] == "repl" and "A = matrix.eye(2)\n" .. ("expm(A / 3)\n"):rep(1000) or ""
+    local words = ({
+        line = { program, "-e", "expm(matrix.eye(2))" },
+        script = { program, script },
+        repl = { program, "-i" },
+        module = { "lua5.4", "-e", "local c = require 'costate' c.expm(c.matrix.eye(2))" },
+    })[job[1] or "line"]
+    return function() assert(system.run(typed, table.unpack(words)) == 0) end
+end
