@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/random.h"
-#include "flow/stages.h"
+#include "flow/tangent.h"
 #include "linalg/dense.h"
 #include "solve/lbfgs.h"
 #include "solve/newton.h"
@@ -54,7 +54,7 @@ cs_status cs_landscape_minimize(cs_arena *arena, const cs_landscape *landscape,
 
 static cs_status apply_hessian(void *context, cs_arena *arena, const double *v, double *out) {
     const cs_landscape *at = context;
-    return cs_network_hessian(arena, at->network, at->weights, at->samples, v, out);
+    return cs_network_hessian(arena, at->network, at->weights, at->samples, 1, v, out);
 }
 
 /* A rough |H|, from the power method. */

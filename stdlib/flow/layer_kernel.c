@@ -60,7 +60,11 @@ static void activate(cs_activation activation, size_t count, double *x, double *
     }
 }
 
-static void multiply(size_t count, const double *factors, double *x) { EACH x[i] *= factors[i]; }
+static void multiply(size_t count, const double *a, const double *b, double *out) { EACH out[i] = a[i] * b[i]; }
+
+static void blend(size_t count, const double *a, const double *b, const double *y, double *x) {
+    EACH x[i] = a[i] * x[i] + b[i] * y[i];
+}
 
 static void transpose(int d, double scale, const double *a, double *out) {
     if (d >= CS_LANES)
@@ -70,4 +74,4 @@ static void transpose(int d, double scale, const double *a, double *out) {
             for (int i = 0; i < d; i++) out[j + i * d] = scale * a[i + j * d];
 }
 
-const cs_layer_kernels CS_KERNEL(cs_layer) = {activate, multiply, transpose};
+const cs_layer_kernels CS_KERNEL(cs_layer) = {activate, multiply, blend, transpose};

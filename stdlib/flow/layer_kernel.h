@@ -7,8 +7,10 @@
 typedef struct {
     /* x = σ(x). slope gets σ′ and curvature σ″, unless they are NULL. */
     void (*activate)(cs_activation activation, size_t count, double *x, double *slope, double *curvature);
-    /* x_i *= factors_i */
-    void (*multiply)(size_t count, const double *factors, double *x);
+    /* out_i = a_i b_i. out may be a or b. */
+    void (*multiply)(size_t count, const double *a, const double *b, double *out);
+    /* x_i = a_i x_i + b_i y_i */
+    void (*blend)(size_t count, const double *a, const double *b, const double *y, double *x);
     /* out = scale · aᵀ, both d × d */
     void (*transpose)(int d, double scale, const double *a, double *out);
 } cs_layer_kernels;

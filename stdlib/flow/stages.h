@@ -7,10 +7,6 @@
 cs_status cs_stages_pass(cs_arena *arena, const cs_network *network, const double *weights,
                          const cs_samples *samples, double *data_cost, const cs_pull *pull);
 
-/* out = the derivative of the gradient along `direction`, exactly. */
-cs_status cs_network_hessian(cs_arena *arena, const cs_network *network, const double *weights,
-                             const cs_samples *samples, const double *direction, double *out);
-
 /* out (d × count) = X_T. The samples need no Z. */
 cs_status cs_network_predict(cs_arena *arena, const cs_network *network, const double *weights,
                              const cs_samples *samples, double *out);

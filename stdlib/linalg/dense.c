@@ -20,7 +20,10 @@ void cs_gemm_strided(cs_transposes transposes, int m, int n, int k, double alpha
     /* The portable kernel uses narrower vectors than OpenBLAS does. */
     double largest = cs_active_isa == CS_PORTABLE ? 12 * 12 * 12 : LARGEST_OWN_VOLUME;
     bool own = (double)m * n * k <= largest && k <= LARGEST_OWN_INNER;
-    if (own && (!a_transposed || (lda == k && m * k <= LARGEST_OWN_TRANSPOSE))) {
+    if (own && transposes == CS_TN && k >= LINE && (n == 1 || m < LINE)) {
+        /* Columns of c this short would leave most lanes idle, and a single one is not worth a transposition. */
+        CS_DISPATCH(cs_dense)->inner_products(&(cs_product){m, n, k, alpha, beta, a, b, c, lda, 1, ldb, ldc});
+    } else if (own && (!a_transposed || (lda == k && m * k <= LARGEST_OWN_TRANSPOSE))) {
         double flipped[LARGEST_OWN_TRANSPOSE];
         if (a_transposed) cs_transpose(k, m, a, flipped);
         cs_product product = {m,

@@ -24,6 +24,47 @@ static void product(const cs_product *p) {
         cs_inline_product(*p);
 }
 
+/* The sums of the lanes of four vectors. */
+CS_INLINE void four_sums(const cs_vec x[4], double *sums) {
+    cs_bits even = (cs_lane_numbers() & 1) == 0, low = (cs_lane_numbers() & 2) == 0;
+    cs_vec pairs[2];
+    CS_UNROLL
+    for (int i = 0; i < 2; i++)
+        pairs[i] = cs_choose(even, x[2 * i], x[2 * i + 1]) + cs_exchange(cs_choose(even, x[2 * i + 1], x[2 * i]), 1);
+    if (CS_LANES > 2) pairs[0] = cs_choose(low, pairs[0], pairs[1]) + cs_exchange(cs_choose(low, pairs[1], pairs[0]), 2 % CS_LANES);
+    if (CS_LANES > 4) pairs[0] += cs_exchange(pairs[0], 4 % CS_LANES);
+    CS_UNROLL
+    for (int i = 0; i < 4; i++) sums[i] = pairs[i / CS_LANES][i % CS_LANES];
+}
+
+/* Entries of c in squares of two by two. A last row or column that is alone is computed twice, and stored once. */
+static void inner_products(const cs_product *product) {
+    cs_product p = *product;
+    size_t whole = (size_t)p.k / CS_LANES * CS_LANES;
+    for (int j = 0; j < p.n; j += 2)
+        for (int i = 0; i < p.m; i += 2) {
+            bool tall = i + 1 < p.m, wide = j + 1 < p.n;
+            const double *a[] = {p.a + i * p.lda, p.a + (i + tall) * p.lda};
+            const double *b[] = {p.b + j * p.b_across, p.b + (j + wide) * p.b_across};
+            cs_vec sum[4] = {0}, zero = {0};
+            for (size_t l = 0; l < whole; l += CS_LANES) {
+                CS_UNROLL
+                for (int e = 0; e < 4; e++) sum[e] += *(const cs_vec *)(a[e % 2] + l) * *(const cs_vec *)(b[e / 2] + l);
+            }
+            CS_UNROLL
+            for (int e = 0; e < 4; e++)
+                if (whole < (size_t)p.k) sum[e] += cs_load_part(p.k - whole, a[e % 2] + whole, zero) * cs_load_part(p.k - whole, b[e / 2] + whole, zero);
+            double sums[4];
+            four_sums(sum, sums);
+            CS_UNROLL
+            for (int e = 0; e < 4; e++) {
+                if (e % 2 > tall || e / 2 > wide) continue;
+                double *c = p.c + i + e % 2 + (j + e / 2) * p.ldc;
+                *c = p.alpha * sums[e] + (p.beta == 0 ? 0 : p.beta * *c);
+            }
+        }
+}
+
 static double dot(size_t count, const double *x, const double *y) { return cs_inline_dot(count, x, y); }
 
 static void combine(size_t count, double a, const double *x, double b, const double *y, double *out) {
@@ -73,4 +114,4 @@ static void transpose(size_t rows, size_t cols, const double *a, double *out) {
 
 #define LIST_SQUARE(n) square##n,
 const cs_dense_kernels CS_KERNEL(cs_dense) = {
-    {NULL, CS_SMALL_SIZES(LIST_SQUARE)}, product, dot, combine, transpose};
+    {NULL, CS_SMALL_SIZES(LIST_SQUARE)}, product, inner_products, dot, combine, transpose};

@@ -9,6 +9,8 @@ enum { CS_LARGEST_FIXED_SIZE = 16 };
 typedef struct {
     void (*square[CS_LARGEST_FIXED_SIZE + 1])(const double *a, const double *b, double *c);
     void (*product)(const cs_product *product);
+    /* The same for aᵀ in place of a, where a is k × m and b's columns are contiguous. */
+    void (*inner_products)(const cs_product *product);
     double (*dot)(size_t count, const double *x, const double *y);
     void (*combine)(size_t count, double a, const double *x, double b, const double *y, double *out);
     void (*transpose)(size_t rows, size_t cols, const double *a, double *out);

@@ -23,10 +23,6 @@ CS_INLINE cs_bits cs_is_nan(cs_vec x) { return x != x; } /* NOLINT(misc-redundan
 
 CS_INLINE cs_vec cs_magnitude(cs_vec x) { return (cs_vec)((cs_bits)x & INT64_MAX); }
 
-/* As in NumPy, NaN wins. */
-CS_INLINE cs_vec cs_lesser(cs_vec x, cs_vec y) { return cs_choose((y < x) | cs_is_nan(y), y, x); }
-CS_INLINE cs_vec cs_greater(cs_vec x, cs_vec y) { return cs_choose((y > x) | cs_is_nan(y), y, x); }
-
 CS_INLINE bool cs_any_lane(cs_bits test) {
 #if defined(__AVX512F__)
     return _mm512_movepi64_mask((__m512i)test);
@@ -85,7 +81,7 @@ CS_INLINE cs_vec cs_exchange(cs_vec x, int pattern) {
 #endif
 }
 
-/* One instruction each, for values that are not NaN. */
+/* One instruction each. Either NaN gives y. */
 #if defined(__AVX512F__)
 CS_INLINE cs_vec cs_plain_min(cs_vec x, cs_vec y) { return _mm512_min_pd(x, y); }
 CS_INLINE cs_vec cs_plain_max(cs_vec x, cs_vec y) { return _mm512_max_pd(x, y); }
@@ -95,6 +91,15 @@ CS_INLINE cs_vec cs_plain_max(cs_vec x, cs_vec y) { return _mm256_max_pd(x, y); 
 #else
 CS_INLINE cs_vec cs_plain_min(cs_vec x, cs_vec y) { return cs_choose(x < y, x, y); }
 CS_INLINE cs_vec cs_plain_max(cs_vec x, cs_vec y) { return cs_choose(x > y, x, y); }
+#endif
+
+/* As in NumPy, NaN wins. */
+#if defined(__AVX512F__)
+CS_INLINE cs_vec cs_lesser(cs_vec x, cs_vec y) { return _mm512_mask_min_pd(y, _mm512_cmp_pd_mask(y, y, _CMP_ORD_Q), y, x); }
+CS_INLINE cs_vec cs_greater(cs_vec x, cs_vec y) { return _mm512_mask_max_pd(y, _mm512_cmp_pd_mask(y, y, _CMP_ORD_Q), y, x); }
+#else
+CS_INLINE cs_vec cs_lesser(cs_vec x, cs_vec y) { return cs_choose(cs_is_nan(y), y, cs_plain_min(y, x)); }
+CS_INLINE cs_vec cs_greater(cs_vec x, cs_vec y) { return cs_choose(cs_is_nan(y), y, cs_plain_max(y, x)); }
 #endif
 
 /* cs_lanes_below sets bit i where x[i] < y[i]. cs_to_front moves the lanes whose bits are set ahead of the
