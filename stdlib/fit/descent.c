@@ -140,7 +140,7 @@ static cs_status take_workspace(descent *d) {
     cs_arena *arena = member->arena;
     CS_TAKE_DOUBLES(arena, d->size, &d->gradient, &d->scales, &d->theta, &d->x, &d->slope, &d->probe,
                     &member->anchor, &member->work[0], &member->work[1], &member->work[2], &member->kept[0],
-                    &member->kept[1], &member->kept[2]);
+                    &member->kept[1], &member->kept[2], &member->kept[3], &member->kept[4]);
     member->input_power = cs_arena_doubles(arena, member->problem->n);
     member->output_power = cs_arena_doubles(arena, member->problem->n);
     return arena->exhausted || d->size > INT_MAX ? CS_ENOMEM : CS_OK;

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     double cost;
-    double slope; /* the norm of the gradient by the family's parameters */
+    double slope; /* the norm of the gradient by the family's parameters, which a lateral fit has scaled */
     int iterations;
     bool converged;
     bool unbounded; /* it stopped on its way to the family's edge, once the cost had all but settled */

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "linalg/dense.h"
-#include "linalg/factor.h"
+#include "linalg/gauss_jordan.h"
 #include "linalg/spectral.h"
 
 static size_t entries(const cs_member *member) { return (size_t)member->problem->n * member->problem->n; }
@@ -15,8 +15,12 @@ static void entry_curvatures(const cs_member *member, double *curvature) {
             curvature[i + j * n] = member->output_power[i] * member->input_power[j] + member->problem->lambda;
 }
 
+/* Their mean, which keeps the first step of a descent independent of the data's units. */
 static void even_curvatures(const cs_member *member, double *curvature) {
-    for (size_t i = 0; i < entries(member); i++) curvature[i] = 1;
+    double mean = 0;
+    entry_curvatures(member, curvature);
+    for (size_t i = 0; i < entries(member); i++) mean += curvature[i] / (double)entries(member);
+    for (size_t i = 0; i < entries(member); i++) curvature[i] = mean;
 }
 
 /* Overwrites a with the nearest orthogonal matrix. */
@@ -27,17 +31,6 @@ static cs_status orthogonalize(const cs_member *member, double *a) {
     if (!values) return CS_ENOMEM;
     CS_TRY(cs_svd(member->arena, n, n, a, member->work[1], values, member->work[2]));
     cs_multiply(n, member->work[1], member->work[2], a);
-    return CS_OK;
-}
-
-/* out = a⁻¹. Destroys a. */
-static cs_status invert(const cs_member *member, double *a, double *out) {
-    CS_ARENA_SCOPE(member->arena);
-    int n = member->problem->n, *pivots = cs_arena_ints(member->arena, n);
-    if (!pivots) return CS_ENOMEM;
-    if (!cs_finite(entries(member), a) || cs_lu(n, a, pivots) != CS_OK) return CS_EOVERFLOW;
-    cs_identity(n, out);
-    cs_lu_solve(n, a, pivots, n, out);
     return CS_OK;
 }
 
@@ -149,10 +142,10 @@ static cs_status orthogonal_anchor(cs_member *member, double *curvature) {
 
 static cs_status orthogonal_build(cs_member *member, const double *theta) {
     int n = member->problem->n;
-    skew_part(n, theta, member->work[1]);
-    cs_scale(entries(member), -1, member->work[1]);
-    cs_add_identity(n, 1, member->work[1]);
-    CS_TRY(invert(member, member->work[1], member->work[0]));
+    skew_part(n, theta, member->work[0]);
+    cs_scale(entries(member), -1, member->work[0]);
+    cs_add_identity(n, 1, member->work[0]);
+    CS_TRY(cs_gauss_jordan(member->arena, n, member->work[0]));
     cs_copy(entries(member), member->anchor, member->Z);
     cs_gemm(CS_NN, n, n, n, 2 * member->outside, member->anchor, member->work[0], -member->outside,
             member->Z);
@@ -190,60 +183,6 @@ static void rotation_pull_back(const cs_member *member, const double *by_Z, doub
                                 member->problem->lambda * member->hidden * (gain - 1) * gain;
 }
 
-/* Lateral: Z = (I + L)⁻¹, where L has a zero diagonal. The anchor is A = I + L, and it moves by −A θ A, so
- * that Z moves by θ to first order: steps in L itself would be scaled by the fourth power of Z's condition
- * number. θ first loses its part Aᵀ diag(y) Aᵀ, which would change the diagonal. */
-
-static void set_diagonal(int n, double value, double *a) {
-    for (size_t i = 0; i < (size_t)n; i++) a[i * (n + 1)] = value;
-}
-
-static cs_status lateral_anchor(cs_member *member, double *curvature) {
-    int n = member->problem->n;
-    double *left = member->kept[0], *right = member->kept[1], *gram = member->kept[2];
-    even_curvatures(member, curvature);
-    CS_TRY(invert(member, member->Z, member->anchor));
-    set_diagonal(n, 1, member->anchor);
-    cs_gram(false, n, n, 1, member->anchor, left);
-    cs_gram(true, n, n, 1, member->anchor, right);
-    for (size_t i = 0; i < entries(member); i++) gram[i] = left[i] * right[i];
-    for (size_t i = 0; i < (size_t)n; i++) gram[i * (n + 1)] *= 1 + 1e-13; /* definite despite rounding */
-    return cs_cholesky(n, gram) == CS_OK ? CS_OK : CS_EOVERFLOW;
-}
-
-static cs_status lateral_build(cs_member *member, const double *theta) {
-    int n = member->problem->n;
-    double *half = member->work[0], *moved = member->work[1], *y = member->work[2];
-    cs_multiply(n, member->anchor, theta, half);
-    cs_multiply(n, half, member->anchor, moved);
-    for (size_t i = 0; i < (size_t)n; i++) y[i] = moved[i * (n + 1)];
-    cs_cholesky_solve(n, member->kept[2], 1, y);
-    for (size_t j = 0; j < (size_t)n; j++) cs_combine(n, y[j], member->kept[0] + j * n, 0, y, half + j * n);
-    cs_gemm(CS_NN, n, n, n, 1, half, member->kept[1], -1, moved);
-    cs_combine(entries(member), 1, member->anchor, 1, moved, moved);
-    set_diagonal(n, 1, moved);
-    return invert(member, moved, member->Z);
-}
-
-static void lateral_pull_back(const cs_member *member, const double *by_Z, double *by_theta) {
-    int n = member->problem->n;
-    double *half = member->work[0], *by_move = member->work[1], *y = member->work[2];
-    cs_gemm(CS_TN, n, n, n, 1, member->Z, by_Z, 0, half);
-    cs_gemm(CS_NT, n, n, n, 1, half, member->Z, 0, by_move);
-    set_diagonal(n, 0, by_move);
-    cs_multiply(n, by_move, member->kept[1], half);
-    for (size_t j = 0; j < (size_t)n; j++) y[j] = cs_dot(n, member->kept[0] + j * n, half + j * n);
-    cs_cholesky_solve(n, member->kept[2], 1, y);
-    for (size_t i = 0; i < (size_t)n; i++) by_move[i * (n + 1)] = -y[i];
-    cs_gemm(CS_TN, n, n, n, 1, member->anchor, by_move, 0, half);
-    cs_gemm(CS_NT, n, n, n, 1, half, member->anchor, 0, by_theta);
-}
-
-/* The cost can go on falling while L grows without bound and Z tends to a singular matrix. */
-static bool lateral_near_edge(const cs_member *member) {
-    return cs_norm(entries(member), member->anchor) > 100;
-}
-
 const cs_family *cs_family_named(const char *name) {
     static const cs_family dense[] = {
         {"free", false, 0, free_anchor, free_build, free_pull_back, NULL},
@@ -251,9 +190,9 @@ const cs_family *cs_family_named(const char *name) {
         {"psd", false, 0, psd_anchor, psd_build, psd_pull_back, NULL},
         {"orthogonal", false, 0, orthogonal_anchor, orthogonal_build, orthogonal_pull_back, NULL},
         {"rotation", false, 1, rotation_anchor, rotation_build, rotation_pull_back, NULL},
-        {"lateral", false, 0, lateral_anchor, lateral_build, lateral_pull_back, lateral_near_edge},
     };
     for (size_t k = 0; k < sizeof dense / sizeof *dense; k++)
         if (strcmp(name, dense[k].name) == 0) return &dense[k];
+    if (strcmp(name, cs_lateral_family.name) == 0) return &cs_lateral_family;
     return strcmp(name, cs_diagonal_family.name) == 0 ? &cs_diagonal_family : NULL;
 }

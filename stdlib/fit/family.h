@@ -18,7 +18,7 @@ typedef struct {
     double *Z, outside;
     double *anchor, anchor_outside;
     double *input_power, *output_power; /* n each: the loss curves by about output_i input_j + λ along Z_ij */
-    double *kept[3];                    /* as large as Z; these last from one anchor to the next */
+    double *kept[5];                    /* as large as Z; these last from one anchor to the next */
     double *work[3];                    /* as large as Z; work[0] lasts from `build` to `pull_back` */
 } cs_member;
 
@@ -41,4 +41,4 @@ struct cs_family {
 /* NULL for an unknown name. */
 const cs_family *cs_family_named(const char *name);
 
-extern const cs_family cs_diagonal_family;
+extern const cs_family cs_diagonal_family, cs_lateral_family;

@@ -1,6 +1,7 @@
 #include "fit/loss.h"
 
 #include <float.h>
+#include <math.h>
 
 #include "linalg/dense.h"
 #include "linalg/triangle.h"
@@ -113,6 +114,32 @@ cs_status cs_fit_powers(cs_arena *arena, const cs_fit_problem *problem, const do
     return CS_OK;
 }
 
+cs_status cs_fit_metric(cs_arena *arena, const cs_fit_problem *problem, const double *Z, double *left,
+                        double *right) {
+    CS_ARENA_SCOPE(arena);
+    int n = problem->n;
+    size_t entries = (size_t)n * n;
+    double *P = cs_arena_doubles(arena, n * cs_fit_largest(problem));
+    if (!P) return CS_ENOMEM;
+    cs_zero(entries, left);
+    cs_zero(entries, right);
+    for (const cs_fit_pair *pair = problem->pairs; pair < problem->pairs + problem->count; pair++) {
+        cs_gemm(CS_NT, n, n, pair->size, 1, pair->inputs, pair->inputs, 1, right);
+        if (problem->response) continue;
+        cs_gemm(CS_NN, n, pair->size, n, 1, Z, pair->inputs, 0, P);
+        cs_fit_center(problem, pair->size, P);
+        cs_gemm(CS_NT, n, n, pair->size, 4.0 / problem->count, P, P, 1, left);
+    }
+    /* The curvature is the product of these two, plus λ. A share of λ in each keeps it a product. Far from a
+     * minimum the error adds curvature of its own, so the share is generous. */
+    double input = cs_norm(entries, right), output = problem->response ? 1 : cs_norm(entries, left);
+    double lambda = 100 * fmax(problem->lambda, 1e-10 * input * output);
+    double share = problem->response ? 1 : sqrt(lambda * output / input);
+    cs_add_identity(n, share, left);
+    cs_add_identity(n, lambda / share, right);
+    return CS_OK;
+}
+
 cs_status cs_fit_rows_start(cs_arena *arena, const cs_fit_problem *problem, const double *gains,
                             cs_fit_rows *rows) {
     size_t n = problem->n, columns = cs_fit_total(problem, 1), largest = cs_fit_largest(problem);
@@ -122,7 +149,7 @@ cs_status cs_fit_rows_start(cs_arena *arena, const cs_fit_problem *problem, cons
                           cs_arena_doubles(arena, columns),
                           cs_arena_doubles(arena, columns),
                           cs_arena_doubles(arena, n),
-                          cs_arena_doubles(arena, n * largest)};
+                          cs_arena_doubles(arena, (n + 2) * largest)};
     double *P = cs_arena_doubles(arena, n * largest);
     if (arena->exhausted) return CS_ENOMEM;
     cs_copy(n, gains, rows->original);
@@ -181,9 +208,11 @@ void cs_fit_rows_move(cs_fit_rows *rows, int unit, double t) {
     cs_combine(cs_fit_total(problem, 1), 1, rows->means, t * one, x, rows->means);
     for (int k = 0; !problem->response && k < problem->count; k++) {
         int m = problem->pairs[k].size;
-        cs_combine(m, t, p, t * t * (1 - one * one) / 2, x, p);
-        cs_gemm(CS_NT, m, m, 1, 1, x, p, 1, error);
-        cs_gemm(CS_NT, m, m, 1, 1, p, x, 1, error);
+        /* With the columns [x q x], one product adds x qᵀ + q xᵀ. */
+        cs_copy(m, x, rows->work);
+        cs_combine(m, t, p, t * t * (1 - one * one) / 2, x, rows->work + m);
+        cs_copy(m, x, rows->work + 2 * m);
+        cs_gemm(CS_NT, m, m, 2, 1, rows->work, rows->work + m, 1, error);
         x += m, p += m, error += (size_t)m * m;
     }
 }

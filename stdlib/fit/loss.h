@@ -53,6 +53,10 @@ cs_status cs_fit_misfit(cs_arena *arena, const cs_fit_problem *problem, bool dia
 cs_status cs_fit_powers(cs_arena *arena, const cs_fit_problem *problem, const double *Z, double *output,
                         double *input);
 
+/* At a dense Z, the cost curves by about ⟨E, left E right⟩ along E. Both are n × n and positive definite. */
+cs_status cs_fit_metric(cs_arena *arena, const cs_fit_problem *problem, const double *Z, double *left,
+                        double *right);
+
 /* The loss at P = diag(gains) X, kept up to date while one gain moves at a time. */
 typedef struct {
     const cs_fit_problem *problem;

@@ -112,6 +112,16 @@ describe("a problem that is not convex", function()
         assert.equal(3, found.starts)
     end)
 
+    it("goes on starting until a lateral minimum is confirmed", function()
+        local draws = random.new(6)
+        local inputs, outputs = draws:normal(5, 4), draws:normal(5, 4)
+        local lateral = { lambda = 1, family = "lateral", loss = "response", center = true }
+        stub(check, "warn")
+        finally(function() check.warn:revert() end)
+        local thorough = fit.identity(inputs, outputs, fits.with(lateral, { restarts = 200, seed = 2 }))
+        support.close(thorough.cost, fit.identity(inputs, outputs, lateral).cost, 1e-8)
+    end)
+
     it("raises an error when the iterations run out", function()
         local hurried = { lambda = 1e-3, family = "lateral", max_iterations = 5 }
         support.fails(function() return fit.identity(X, Y, hurried) end, "did not converge", "max_iterations")
@@ -122,7 +132,7 @@ describe("a problem that is not convex", function()
             local X, Y = fit.load(%q, %q)
             X, Y = X:center(1), Y:center(1)
             print(fit.identity(X * 44 ^ 0.5 / X:norm(), Y * 44 ^ 0.5 / Y:norm(),
-                { lambda = 1, family = "lateral", center = true, restarts = 1 }).unbounded)
+                { lambda = 1, family = "lateral", center = true, restarts = 3 }).unbounded)
         ]]):format(fits.olfactory "input_glomeruli.csv", fits.olfactory "output_tufted.csv") }
         assert.equal("true\n", run.output)
         assert.matches("grow without bound", run.errors)

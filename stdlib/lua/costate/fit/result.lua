@@ -9,6 +9,8 @@ local text = require "costate.text"
 
 local inner, squares = native.inner, reduce.squares
 
+local MOST_UNITS_IN_QR = 4000
+
 local result = {}
 
 ---A fitted connectivity matrix.
@@ -38,6 +40,7 @@ local result = {}
 ---@field _problem costate.FitProblem the coordinates of the cores
 ---@field _W costate.Matrix the core of W
 ---@field _Z costate.Matrix the core of Z, which is symmetric if the fit is one of W; a column if diagonal
+---@field _triangle costate.Matrix|false
 ---@field _outside number what Z multiplies the rest by
 ---@field _balanced? costate.Matrix congruent to a closed form's W
 ---@field _terms {misfit: number, gradient: costate.Matrix} the data term in the core, with weight 1
@@ -119,7 +122,12 @@ function lazy.residual(self)
     local lambda = reduce.lambda(self._model, self.lambda)
     local gradient = self._terms.gradient + lambda * departure(self)
     local response = self._problem.response -- and so "psd": descent sets the residual of the other families
-    if self.method == "gram" or self.method == "clipped" or response then
+    if self.family == "lateral" then
+        -- Leave out the part that would change the diagonal of L.
+        local A = self._Z:inv()
+        local weights = (A * A.T):times(A.T * A):lstsq((A * gradient * A):diag())
+        gradient = gradient - A.T * A.T:times(weights)
+    elseif self.method == "gram" or self.method == "clipped" or response then
         -- What is semidefinite is stationary if a step against the gradient leaves the cone at a right angle.
         local core = lambda * (response and self._Z or self._W)
         gradient = core - spectral.positive(spectral.symmetric(core - gradient), 1)
@@ -140,6 +148,14 @@ end
 function lazy.Z(self)
     local factor = self._model.options.factor or "zca"
     return factor == "zca" and expand(self, self._Z, self._outside) or self:apply(matrix.eye(self._model.units))
+end
+
+---The Cholesky factor of a W near singular, where a recursion on W would lose half the digits; otherwise false.
+---@param self costate.Fit
+function lazy._triangle(self)
+    local values = self.eigenvalues
+    if values.rows > MOST_UNITS_IN_QR or values(1) > 1e-6 * values(values.rows) then return false end
+    return (select(2, expand(self, self._Z, self._outside):qr()))
 end
 
 ---@param self costate.Fit
@@ -219,7 +235,9 @@ function Fit:apply(X)
     X = check_inputs("apply", self, "X", X)
     local factor = self._model.options.factor
     if factor == "pca" then return spectral.apply_pca(self._problem.basis, self._W, X) end
-    if factor == "cholesky" then return native.apply_cholesky(self._problem.basis, self._W, X) end
+    if factor == "cholesky" then
+        return self._triangle and self._triangle * X or native.apply_cholesky(self._problem.basis, self._W, X)
+    end
     return multiply(self, self._Z, self._outside, X)
 end
 

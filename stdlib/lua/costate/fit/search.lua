@@ -10,10 +10,14 @@ local result = require "costate.fit.result"
 local spectral = require "costate.fit.spectral"
 local starts = require "costate.fit.starts"
 
-local USUAL_ITERATIONS, USUAL_RESTARTS, DIAGONAL_RESTARTS, MOST_LATERAL_UNITS = 50000, 8, 32, 2000
+local USUAL_ITERATIONS, USUAL_RESTARTS, MANY_RESTARTS = 50000, 8, 32
+local FEW_LATERAL_UNITS, MOST_LATERAL_UNITS = 12, 2000
 
 ---Costs that differ by less than this share belong to one minimum.
-local SAME_COST = 1e-7
+local SAME_COST, SAME_UNBOUNDED_COST = 1e-7, 3e-3
+
+---Starts come in batches, until this many have reached the least cost.
+local CONFIRMING_HITS, MOST_BATCHES = 3, 4
 
 ---@class costate.FitSearch
 ---@field model costate.FitModel
@@ -65,7 +69,8 @@ local function to_fit(search, found)
             model.weight * (found.cost + model.unexplained))
     end
     return result.new(model, search.problem, search.lambda, { _Z = found.Z, _outside = found.outside,
-        iterations = found.iterations, residual = model.weight * found.slope, unbounded = found.unbounded })
+        iterations = found.iterations, unbounded = found.unbounded,
+        residual = search.family ~= "lateral" and model.weight * found.slope or nil })
 end
 
 ---The cost curves by at least λ, which bounds how far it can fall within a convex family.
@@ -116,6 +121,28 @@ local function meet_bound(search)
     return run and run.cost <= enough and run or nil
 end
 
+---@param model costate.FitModel
+---@param lower number
+---@param higher number
+---@param unbounded? boolean
+---@return boolean
+local function is_same_cost(model, lower, higher, unbounded)
+    return higher - lower <= (unbounded and SAME_UNBOUNDED_COST or SAME_COST) * higher + 1e-20 * model.size
+end
+
+---Whether the least cost has been reached often enough to suggest that no rarer minimum lies below it.
+---@param model costate.FitModel
+---@param runs (table|false)[]
+---@return boolean
+local function is_confirmed(model, runs)
+    local least, hits = math.huge, 0
+    for _, run in ipairs(runs) do least = math.min(least, run and run.cost or least) end
+    for _, run in ipairs(runs) do
+        if run and is_same_cost(model, least, run.cost, run.unbounded) then hits = hits + 1 end
+    end
+    return hits >= CONFIRMING_HITS
+end
+
 ---@param search costate.FitSearch
 ---@param previous? costate.Fit
 ---@return (table|false)[]
@@ -123,13 +150,19 @@ local function run_starts(search, previous)
     local options = search.model.options
     local unbeatable = meet_bound(search)
     if unbeatable then return { unbeatable } end
-    local count = options.restarts or search.family == "diagonal" and DIAGONAL_RESTARTS or USUAL_RESTARTS
-    local rng = random.new(options.seed or 1)
-    return parallel.map(count + (previous and 1 or 0), function(number)
-        if previous and number > count then return descend(search, previous._Z, previous._outside, false) or false end
-        local Z, outside = starts.make(search, number, rng:split(number))
-        return descend(search, Z, outside, false) or false
-    end, { label = search.model.where, jobs = options.jobs })
+    local many = search.family == "diagonal" or search.family == "lateral" and search.problem.n <= FEW_LATERAL_UNITS
+    local count = options.restarts or many and MANY_RESTARTS or USUAL_RESTARTS
+    local rng, runs = random.new(options.seed or 1), {}
+    for batch = 0, options.restarts and 0 or MOST_BATCHES - 1 do
+        local found = parallel.map(count + (previous and batch == 0 and 1 or 0), function(k)
+            if previous and k > count then return descend(search, previous._Z, previous._outside, false) or false end
+            local Z, outside = starts.make(search, batch * count + k, rng:split(batch * count + k))
+            return descend(search, Z, outside, false) or false
+        end, { label = search.model.where, jobs = options.jobs })
+        table.move(found, 1, #found, #runs + 1, runs)
+        if is_confirmed(search.model, runs) then break end
+    end
+    return runs
 end
 
 ---@param search costate.FitSearch
@@ -148,7 +181,7 @@ local function best_of(search, runs)
     table.sort(costs)
     fit.starts, fit.costs = #costs, {}
     for k, cost in ipairs(costs) do
-        if k == 1 or cost - costs[k - 1] > SAME_COST * cost + 1e-20 * model.size then
+        if k == 1 or not is_same_cost(model, costs[k - 1], cost) then
             table.insert(fit.costs, model.weight * (cost + model.unexplained))
         end
     end

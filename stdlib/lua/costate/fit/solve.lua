@@ -84,7 +84,7 @@ function solve.gram(X, Y, options) return fit_once("gram", X, Y, options) end
 ---@field center? boolean remove the mean over units from Y and from ZX (default false)
 ---@field loss? "covariance"|"response" compare the similarities of stimuli (the default), or Y with ZX
 ---@field bounds? number[] {low, high} for the gains of a diagonal Z (default: none)
----@field restarts? integer starts, if the problem is not convex (default 8, and 32 for a diagonal Z)
+---@field restarts? integer starts, if the problem is not convex (default 8 to 128, as the minima demand)
 ---@field seed? integer of those starts (default 1)
 ---@field max_iterations? integer of the descent from each start (default 50000)
 
