@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "flow/vector.h"
+#include "linalg/simd.h"
 
 #ifdef __x86_64__
 /* glibc declares libmvec's vector forms only under -ffast-math. */
@@ -60,18 +60,12 @@ static void activate(cs_activation activation, size_t count, double *x, double *
     }
 }
 
-static void multiply(size_t count, const double *a, const double *b, double *out) { EACH out[i] = a[i] * b[i]; }
+static void multiply(size_t count, const double *a, const double *b, double *out) {
+    EACH out[i] = a[i] * b[i];
+}
 
 static void blend(size_t count, const double *a, const double *b, const double *y, double *x) {
     EACH x[i] = a[i] * x[i] + b[i] * y[i];
 }
 
-static void transpose(int d, double scale, const double *a, double *out) {
-    if (d >= CS_LANES)
-        cs_inline_transpose(d, scale, a, out);
-    else
-        for (int j = 0; j < d; j++)
-            for (int i = 0; i < d; i++) out[j + i * d] = scale * a[i + j * d];
-}
-
-const cs_layer_kernels CS_KERNEL(cs_layer) = {activate, multiply, blend, transpose};
+const cs_layer_kernels CS_KERNEL(cs_layer) = {activate, multiply, blend};

@@ -11,8 +11,6 @@ typedef struct {
     void (*multiply)(size_t count, const double *a, const double *b, double *out);
     /* x_i = a_i x_i + b_i y_i */
     void (*blend)(size_t count, const double *a, const double *b, const double *y, double *x);
-    /* out = scale · aᵀ, both d × d */
-    void (*transpose)(int d, double scale, const double *a, double *out);
 } cs_layer_kernels;
 
 CS_DECLARE_KERNEL(cs_layer_kernels, cs_layer);

@@ -23,7 +23,8 @@ cs_status cs_stages_pass(cs_arena *arena, const cs_network *network, const doubl
         CS_TRY(cs_tape_forward(&tape, samples, first));
         squares += cs_dot(tape.block, tape.value.costate, tape.value.costate);
         size_t at = tape.stages * tape.block;
-        for (int k = network->layers - 1; pull && k >= 0; k--) at = cs_tape_layer_backward(&tape, k, at, total);
+        for (int k = network->layers - 1; pull && k >= 0; k--)
+            at = cs_tape_layer_backward(&tape, k, at, total);
     }
     *data_cost = squares / 2 / samples->count + samples->floor;
     if (pull)

@@ -53,7 +53,8 @@ static cs_status there_and_back(const tangent *pass) {
     cs_combine(tape->block, -1, track->inputs + at, 0, track->inputs + at, track->costate);
     for (int k = tape->network->layers - 1; k >= 0; k--)
         for (int step = 0; step < tape->plans[k].repeats; step++)
-            for (int j = tape->plans[k].stages - 1; j >= 0; j--) stage_backward(pass, k, j, at -= tape->block);
+            for (int j = tape->plans[k].stages - 1; j >= 0; j--)
+                stage_backward(pass, k, j, at -= tape->block);
     return CS_OK;
 }
 
@@ -78,6 +79,7 @@ cs_status cs_network_hessian(cs_arena *arena, const cs_network *network, const d
             CS_TRY(there_and_back(&pass));
         }
     }
-    cs_combine(size * count, network->lambda, directions, -1 / cs_layer_step(network) / samples->count, out, out);
+    cs_combine(size * count, network->lambda, directions, -1 / cs_layer_step(network) / samples->count, out,
+               out);
     return cs_finite(size * count, out) ? CS_OK : CS_EOVERFLOW;
 }

@@ -64,11 +64,13 @@ cs_status cs_tape_open(cs_arena *arena, const cs_network *network, const double 
 }
 
 void cs_tape_read(const cs_tape *tape, const double *block, double *out) {
-    cs_transpose(tape->across ? tape->columns : 1, tape->across ? tape->network->d : (int)tape->block, block, out);
+    cs_transpose(tape->across ? tape->columns : 1, tape->across ? tape->network->d : (int)tape->block, block,
+                 out);
 }
 
 static void write_block(const cs_tape *tape, const double *samples, double *block) {
-    cs_transpose(tape->across ? tape->network->d : (int)tape->block, tape->across ? tape->columns : 1, samples, block);
+    cs_transpose(tape->across ? tape->network->d : (int)tape->block, tape->across ? tape->columns : 1,
+                 samples, block);
 }
 
 void cs_stage_apply(const cs_tape *tape, bool transposed, const double *A, const double *u, double keep,
@@ -94,7 +96,8 @@ void cs_stage_add_outer(const cs_tape *tape, const double *rate, const double *u
     int d = tape->network->d;
     cs_gemm(tape->across ? CS_TN : CS_NT, d, d, tape->columns, 1, rate, u, 1, layer);
     if (whole && tape->network->bias)
-        cs_gemm(tape->across ? CS_TN : CS_NN, d, 1, tape->columns, 1, rate, tape->ones, 1, layer + (size_t)d * d);
+        cs_gemm(tape->across ? CS_TN : CS_NN, d, 1, tape->columns, 1, rate, tape->ones, 1,
+                layer + (size_t)d * d);
 }
 
 void cs_stage_spend(const cs_tape *tape, const cs_layer_plan *plan, int j, size_t at, const cs_track *on) {

@@ -2,7 +2,6 @@
 #include "flow/transition.h"
 
 #include "core/cancel.h"
-#include "flow/layer_kernel.h"
 #include "flow/series.h"
 #include "linalg/dense.h"
 #include "matfun/expm.h"
@@ -25,7 +24,7 @@ static cs_status prepare(cs_arena *arena, const cs_network *network, const doubl
     layer->base = network->scheme == CS_EULER ? layer->map : cs_arena_doubles(arena, size);
     if (network->scheme == CS_RK4) layer->factors = cs_arena_doubles(arena, (RK4_DEGREE - 1) * size);
     if (arena->exhausted) return CS_ENOMEM;
-    CS_DISPATCH(cs_layer)->transpose(d, cs_layer_step(network), A, layer->base);
+    cs_transpose_scaled(d, d, cs_layer_step(network), A, layer->base);
     if (network->scheme == CS_EXACT) {
         cs_status status = for_derivative ? cs_expm_prepare(arena, d, layer->base, layer->map, &layer->plan)
                                           : cs_expm(arena, d, layer->base, layer->map);
@@ -122,7 +121,7 @@ cs_status cs_transition_pass(cs_arena *arena, const cs_network *network, const d
         cs_multiply(d, layers[k].state, layers[k].map, state);
         if (!pull) cs_arena_release(&before);
     }
-    CS_DISPATCH(cs_layer)->transpose(d, 1, state, Y + size);
+    cs_transpose(d, d, state, Y + size);
     *data_cost = compare(d, Y + size, samples, error, pull ? Y : NULL);
     return pull ? pull_back(arena, network, layers, Y, pull) : CS_OK;
 }

@@ -21,7 +21,8 @@ void cs_gemm_strided(cs_transposes transposes, int m, int n, int k, double alpha
     double largest = cs_active_isa == CS_PORTABLE ? 12 * 12 * 12 : LARGEST_OWN_VOLUME;
     bool own = (double)m * n * k <= largest && k <= LARGEST_OWN_INNER;
     if (own && transposes == CS_TN && k >= LINE && (n == 1 || m < LINE)) {
-        /* Columns of c this short would leave most lanes idle, and a single one is not worth a transposition. */
+        /* Columns of c this short would leave most lanes idle, and a single one is not worth a transposition.
+         */
         CS_DISPATCH(cs_dense)->inner_products(&(cs_product){m, n, k, alpha, beta, a, b, c, lda, 1, ldb, ldc});
     } else if (own && (!a_transposed || (lda == k && m * k <= LARGEST_OWN_TRANSPOSE))) {
         double flipped[LARGEST_OWN_TRANSPOSE];
@@ -80,7 +81,11 @@ void cs_transpose(int rows, int cols, const double *a, double *out) {
     if (rows == 1 || cols == 1)
         cs_copy((size_t)rows * cols, a, out);
     else
-        CS_DISPATCH(cs_dense)->transpose(rows, cols, a, out);
+        cs_transpose_scaled(rows, cols, 1, a, out);
+}
+
+void cs_transpose_scaled(int rows, int cols, double scale, const double *a, double *out) {
+    CS_DISPATCH(cs_dense)->transpose(rows, cols, scale, a, out);
 }
 
 void cs_combine(size_t count, double a, const double *x, double b, const double *y, double *out) {

@@ -28,8 +28,9 @@ void cs_gram(bool transposed, int n, int k, double alpha, const double *a, doubl
 /* Copies a rows × cols block between matrices with the given leading dimensions. */
 void cs_copy_block(int rows, int cols, const double *a, size_t lda, double *out, size_t ldout);
 
-/* out (cols × rows) = aᵀ. */
+/* out (cols × rows) = aᵀ, or a multiple of it. */
 void cs_transpose(int rows, int cols, const double *a, double *out);
+void cs_transpose_scaled(int rows, int cols, double scale, const double *a, double *out);
 
 /* out = a x + b y. out may be x or y. */
 void cs_combine(size_t count, double a, const double *x, double b, const double *y, double *out);

@@ -30,14 +30,18 @@ CS_INLINE void four_sums(const cs_vec x[4], double *sums) {
     cs_vec pairs[2];
     CS_UNROLL
     for (int i = 0; i < 2; i++)
-        pairs[i] = cs_choose(even, x[2 * i], x[2 * i + 1]) + cs_exchange(cs_choose(even, x[2 * i + 1], x[2 * i]), 1);
-    if (CS_LANES > 2) pairs[0] = cs_choose(low, pairs[0], pairs[1]) + cs_exchange(cs_choose(low, pairs[1], pairs[0]), 2 % CS_LANES);
+        pairs[i] =
+            cs_choose(even, x[2 * i], x[2 * i + 1]) + cs_exchange(cs_choose(even, x[2 * i + 1], x[2 * i]), 1);
+    if (CS_LANES > 2)
+        pairs[0] = cs_choose(low, pairs[0], pairs[1]) +
+                   cs_exchange(cs_choose(low, pairs[1], pairs[0]), 2 % CS_LANES);
     if (CS_LANES > 4) pairs[0] += cs_exchange(pairs[0], 4 % CS_LANES);
     CS_UNROLL
     for (int i = 0; i < 4; i++) sums[i] = pairs[i / CS_LANES][i % CS_LANES];
 }
 
-/* Entries of c in squares of two by two. A last row or column that is alone is computed twice, and stored once. */
+/* Entries of c in squares of two by two. A last row or column that is alone is computed twice, and stored
+ * once. */
 static void inner_products(const cs_product *product) {
     cs_product p = *product;
     size_t whole = (size_t)p.k / CS_LANES * CS_LANES;
@@ -49,11 +53,14 @@ static void inner_products(const cs_product *product) {
             cs_vec sum[4] = {0}, zero = {0};
             for (size_t l = 0; l < whole; l += CS_LANES) {
                 CS_UNROLL
-                for (int e = 0; e < 4; e++) sum[e] += *(const cs_vec *)(a[e % 2] + l) * *(const cs_vec *)(b[e / 2] + l);
+                for (int e = 0; e < 4; e++)
+                    sum[e] += *(const cs_vec *)(a[e % 2] + l) * *(const cs_vec *)(b[e / 2] + l);
             }
             CS_UNROLL
             for (int e = 0; e < 4; e++)
-                if (whole < (size_t)p.k) sum[e] += cs_load_part(p.k - whole, a[e % 2] + whole, zero) * cs_load_part(p.k - whole, b[e / 2] + whole, zero);
+                if (whole < (size_t)p.k)
+                    sum[e] += cs_load_part(p.k - whole, a[e % 2] + whole, zero) *
+                              cs_load_part(p.k - whole, b[e / 2] + whole, zero);
             double sums[4];
             four_sums(sum, sums);
             CS_UNROLL
@@ -71,35 +78,43 @@ static void combine(size_t count, double a, const double *x, double b, const dou
     _Pragma("omp simd") for (size_t i = 0; i < count; i++) out[i] = a * x[i] + b * y[i];
 }
 
-/* A square of CS_LANES vectors, transposed in registers by swapping ever smaller corners. */
-CS_INLINE void transpose_tile(const double *a, size_t lda, double *out, size_t ldout) {
-    enum { LEVELS = CS_LANES == 8 ? 3 : CS_LANES / 2 };
-    cs_vec x[CS_LANES];
+#if defined(__AVX512F__)
+#define LOW_HALVES 0, 8, 1, 9, 2, 10, 3, 11
+#define HIGH_HALVES 4, 12, 5, 13, 6, 14, 7, 15
+#elif defined(__AVX2__)
+#define LOW_HALVES 0, 4, 1, 5
+#define HIGH_HALVES 2, 6, 3, 7
+#else
+#define LOW_HALVES 0, 2
+#define HIGH_HALVES 1, 3
+#endif
+
+/* A square of CS_LANES vectors, transposed in registers by perfect shuffles. */
+CS_INLINE void transpose_tile(double scale, const double *a, size_t lda, double *out, size_t ldout) {
+    cs_vec column[CS_LANES], mixed[CS_LANES];
     CS_UNROLL
-    for (int k = 0; k < CS_LANES; k++) x[k] = *(const cs_vec *)(a + k * lda);
+    for (int j = 0; j < CS_LANES; j++) column[j] = *(const cs_vec *)(a + j * lda);
     CS_UNROLL
-    for (int level = 0; level < LEVELS; level++) {
-        int bit = 1 << level;
-        cs_bits first_half = (cs_lane_numbers() & bit) == 0;
+    for (int round = 1; round < CS_LANES; round *= 2) {
         CS_UNROLL
-        for (int k = 0; k < CS_LANES; k++) {
-            if (k & bit) continue;
-            cs_vec crossing = cs_exchange(cs_choose(first_half, x[k | bit], x[k]), bit);
-            x[k] = cs_choose(first_half, x[k], crossing);
-            x[k | bit] = cs_choose(first_half, crossing, x[k | bit]);
+        for (int j = 0; j < CS_LANES / 2; j++) {
+            mixed[2 * j] = __builtin_shufflevector(column[j], column[j + CS_LANES / 2], LOW_HALVES);
+            mixed[2 * j + 1] = __builtin_shufflevector(column[j], column[j + CS_LANES / 2], HIGH_HALVES);
         }
+        CS_UNROLL
+        for (int j = 0; j < CS_LANES; j++) column[j] = mixed[j];
     }
     CS_UNROLL
-    for (int k = 0; k < CS_LANES; k++) *(cs_vec *)(out + k * ldout) = x[k];
+    for (int j = 0; j < CS_LANES; j++) *(cs_vec *)(out + j * ldout) = scale * column[j];
 }
 
-static void transpose(size_t rows, size_t cols, const double *a, double *out) {
+static void transpose(size_t rows, size_t cols, double scale, const double *a, double *out) {
     enum { BAND = 64 }; /* columns of a whose lines stay in cache */
     for (size_t first = 0; first < cols; first += BAND) {
         size_t end = cols - first < BAND ? cols : first + BAND;
         if (rows < CS_LANES || cols < CS_LANES) {
             for (size_t i = 0; i < rows; i++)
-                for (size_t j = first; j < end; j++) out[j + i * cols] = a[i + j * rows];
+                for (size_t j = first; j < end; j++) out[j + i * cols] = scale * a[i + j * rows];
             continue;
         }
         /* The last tile each way overlaps the one before it. */
@@ -107,7 +122,7 @@ static void transpose(size_t rows, size_t cols, const double *a, double *out) {
             for (size_t col = first; col < end; col += CS_LANES) {
                 size_t i = row + CS_LANES <= rows ? row : rows - CS_LANES,
                        j = col + CS_LANES <= cols ? col : cols - CS_LANES;
-                transpose_tile(a + i + j * rows, rows, out + j + i * cols, cols);
+                transpose_tile(scale, a + i + j * rows, rows, out + j + i * cols, cols);
             }
     }
 }

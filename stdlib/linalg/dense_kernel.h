@@ -13,7 +13,7 @@ typedef struct {
     void (*inner_products)(const cs_product *product);
     double (*dot)(size_t count, const double *x, const double *y);
     void (*combine)(size_t count, double a, const double *x, double b, const double *y, double *out);
-    void (*transpose)(size_t rows, size_t cols, const double *a, double *out);
+    void (*transpose)(size_t rows, size_t cols, double scale, const double *a, double *out);
 } cs_dense_kernels;
 
 CS_DECLARE_KERNEL(cs_dense_kernels, cs_dense);

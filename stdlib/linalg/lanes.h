@@ -95,8 +95,12 @@ CS_INLINE cs_vec cs_plain_max(cs_vec x, cs_vec y) { return cs_choose(x > y, x, y
 
 /* As in NumPy, NaN wins. */
 #if defined(__AVX512F__)
-CS_INLINE cs_vec cs_lesser(cs_vec x, cs_vec y) { return _mm512_mask_min_pd(y, _mm512_cmp_pd_mask(y, y, _CMP_ORD_Q), y, x); }
-CS_INLINE cs_vec cs_greater(cs_vec x, cs_vec y) { return _mm512_mask_max_pd(y, _mm512_cmp_pd_mask(y, y, _CMP_ORD_Q), y, x); }
+CS_INLINE cs_vec cs_lesser(cs_vec x, cs_vec y) {
+    return _mm512_mask_min_pd(y, _mm512_cmp_pd_mask(y, y, _CMP_ORD_Q), y, x);
+}
+CS_INLINE cs_vec cs_greater(cs_vec x, cs_vec y) {
+    return _mm512_mask_max_pd(y, _mm512_cmp_pd_mask(y, y, _CMP_ORD_Q), y, x);
+}
 #else
 CS_INLINE cs_vec cs_lesser(cs_vec x, cs_vec y) { return cs_choose(cs_is_nan(y), y, cs_plain_min(y, x)); }
 CS_INLINE cs_vec cs_greater(cs_vec x, cs_vec y) { return cs_choose(cs_is_nan(y), y, cs_plain_max(y, x)); }

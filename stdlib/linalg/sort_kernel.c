@@ -17,7 +17,9 @@ CS_INLINE void compare_all(cs_vec *x, int vectors, int pattern, int top) {
         int w = v ^ (pattern / CS_LANES);
         if (w < v) continue;
         cs_vec other = cs_exchange(x[w], pattern % CS_LANES);
-        cs_vec low = cs_plain_min(x[v], other), high = cs_plain_max(x[v], other);
+        /* On a tie both return their second operand, which must not turn −0 and 0 into two of one. */
+        cs_vec low = cs_plain_min(x[v], other);
+        cs_vec high = w > v ? cs_plain_max(other, x[v]) : cs_plain_max(x[v], other);
         if (w > v) x[w] = cs_exchange(high, pattern % CS_LANES);
         x[v] = w > v ? low : cs_choose((cs_lane_numbers() & top) == 0, low, high);
     }

@@ -27,6 +27,10 @@ end
 ---@param net costate.Problem
 ---@return costate.Matrix? factor the square root of Σ, or nil for I
 local function input_factor(net)
+    if net.X then -- Σ has the square of their condition number
+        local U, values = net.X:svd()
+        return U:times(values.T / math.sqrt(net.X.cols)) * U.T
+    end
     return net.Sigma ~= matrix.eye(net.d) and square_root(net.Sigma) or nil
 end
 
