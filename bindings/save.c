@@ -5,6 +5,7 @@
 #include "bindings/fields.h"
 #include "bindings/workspace.h"
 #include "io/atomic.h"
+#include "io/round_trip.h"
 #include "io/save.h"
 
 /* The item on top of the stack is {name =, value =, axis =}, whose value is a matrix or the labels of an
@@ -32,6 +33,17 @@ static cs_saved pop_variable(lua_State *L, cs_arena *arena) {
     return variable;
 }
 
+static const char *explain(cs_status status) {
+    switch (status) {
+    case CS_ESYSTEM: return strerror(errno);
+    case CS_EOVERFLOW: return "a variable of a MAT file takes at most 2 GB; use .npz";
+    case CS_EFORMAT:
+        return "the table would not load back with these labels; look for one that is blank, reads as a "
+               "number or missing value, or holds a carriage return, or use .npz";
+    default: return cs_status_text(status);
+    }
+}
+
 /* write(path, format, variables, options) returns true, or nil and the cause. A table is one matrix, followed
  * by its row labels if options.row_labels is set, and by its column labels if options.col_labels is. */
 static int save_write(lua_State *L) {
@@ -51,22 +63,20 @@ static int save_write(lua_State *L) {
     if (!variables) cs_check_status(L, "save", CS_ENOMEM);
     for (int i = 0; i < count; i++) variables[i] = (lua_rawgeti(L, 3, i + 1), pop_variable(L, arena));
 
+    const cs_bytes *rows = format == TABLE && has_rows ? variables[1].strings : NULL;
+    const cs_bytes *cols = format == TABLE && has_cols ? variables[count - 1].strings : NULL;
     cs_atomic_file file;
-    cs_status status = cs_atomic_open(&file, path);
+    cs_status status = cs_check_round_trip(variables, rows, cols, delimiter, decimal);
+    if (status == CS_OK) status = cs_atomic_open(&file, path);
     if (status == CS_OK) {
         status = format == NPY   ? cs_write_npy(file.stream, variables)
                  : format == NPZ ? cs_write_npz(file.stream, variables, count, compress)
-                 : format == MAT
-                     ? cs_write_mat(file.stream, variables, count)
-                     : cs_write_table(file.stream, variables, has_rows ? variables[1].strings : NULL,
-                                      has_cols ? variables[count - 1].strings : NULL, delimiter, decimal);
+                 : format == MAT ? cs_write_mat(file.stream, variables, count)
+                                 : cs_write_table(file.stream, variables, rows, cols, delimiter, decimal);
         status = cs_atomic_close(&file, status);
     }
-    const char *cause = status == CS_ESYSTEM     ? strerror(errno)
-                        : status == CS_EOVERFLOW ? "a variable of a MAT file takes at most 2 GB; use .npz"
-                                                 : cs_status_text(status);
     lua_pushboolean(L, status == CS_OK);
-    lua_pushstring(L, cause);
+    lua_pushstring(L, explain(status));
     return 2;
 }
 

@@ -84,6 +84,9 @@ static cs_status read_announcement(cs_table *table, cs_place *start, char *delim
     CS_TRY(cs_next_line(&table->records.lines, &line));
     size_t quoted = line.size > 0 && *line.data == '"';
     if (line.size < 5 + quoted || strncasecmp(line.data + quoted, "sep=", 4) != 0) return CS_OK;
+    /* Excel pads the line with empty cells. Anything else makes it a row, with such a label. */
+    cs_bytes rest = {line.data + 5 + quoted, line.size - 5 - quoted};
+    if (strspn(rest.data, "\",;|\t ") < rest.size || line.data[4 + quoted] == '"') return CS_OK;
     if (!*delimiter) *delimiter = line.data[4 + quoted];
     *start = (cs_place){cs_lines_tell(&table->records.lines), 2};
     return CS_OK;

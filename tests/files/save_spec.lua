@@ -53,6 +53,19 @@ print(all((X == Y).all() for Y in (np.load("a.npy"), np.loadtxt("a.csv", delimit
             csv.encode({ "a", "b c" }, { { 1, 0.1 }, { "-x" }, { true, 1e-7 } }))
     end)
 
+    it("refuses labels with which a table would load as another", function()
+        local folder <close> = support.folder()
+        local path, tall = support.write(folder "a.csv", "old"), {}
+        for i = 1, 20 do tall[i] = i == 20 and "a\rb" or "a" end
+        fails(function() A:save(path, { row_labels = { "", "b" } }) end, "would not load back", ".npz")
+        fails(function() matrix { { 1.5, 2.5 } }:save(path, { row_labels = { "NA" } }) end, "would not load back")
+        fails(function() matrix.ones(20, 5):save(path, { row_labels = tall }) end, "would not load back")
+        fails(function() matrix.ones(5, 20):save(path, { col_labels = tall }) end, "would not load back")
+        assert.equal("old", support.read(path))
+        matrix.eye(2):save(path, { row_labels = { "sep=x", "NA" } })
+        assert.same({ "sep=x", "NA" }, (select(2, matrix.load(path))))
+    end)
+
     it("refuses what would be lost", function()
         fails(function() A:save("a.npy", { row_labels = { "a", "b" } }) end, "row_labels", "npz")
         fails(function() A:save("a.csv", { row_labels = { "a" } }) end, "1 labels", "2 rows")
