@@ -83,7 +83,7 @@ static cs_status identify(cs_input *input, const char *encoding, const cs_contai
                                                                               : NULL;
     if (*container) return CS_OK;
     if (foreign_format(head)) return cs_refuse(input, 0, "%s", foreign_format(head));
-    if (strstr(head, "# name: ") && strstr(head, "\n# type: ") &&
+    if (strstr(head, "# name: ") && strstr(head, "# type: ") &&
         (STARTS_WITH(head, "# name: ") || strstr(head, "# Created by Octave")))
         *container = &cs_octave;
     if (!encoding && (STARTS_WITH(head, "\xff\xfe") || STARTS_WITH(head, "\xfe\xff"))) encoding = "UTF-16";

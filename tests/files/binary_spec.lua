@@ -61,6 +61,11 @@ sio.savemat("sparse.mat", {"S": scipy.sparse.eye(200, format="csc")})]])
         refuses((support.read(folder "a.npz"):gsub("\0\0\xf0%?", "\0\0\xf1?", 1)), "CRC")
     end)
 
+    it("from Octave are not taken for a table, whatever their line ends", function()
+        local text = "# name: x\n# type: scalar\n1\n\n# name: y\n# type: scalar\n2\n"
+        for _, ending in ipairs { "\r", "\r\n" } do refuses(text:gsub("\n", ending), "x (1x1), y (1x1)") end
+    end)
+
     it("are refused past max_bytes", function()
         local folder <close> = support.folder()
         matrix.zeros(100, 100):save(folder "a.npz", { compress = true })

@@ -31,6 +31,7 @@ describe("a call past a limit", function()
         { "fit.identity(1e31 * matrix.eye(2), matrix.eye(2), { lambda = 1 })", "1e+30" },
         { "plot.lines { { 1, 2 } }:save('a.png', { dpi = 1e4 })", "20000 pixels" },
         { "local v = matrix.linspace(0, 1, 3163) study.sweep({ a = v, b = v }, print)", "limit of 10000000" },
+        { "study.sweep({ a = matrix.zeros(2e7, 1) }, print)", "limit of 10000000" },
         { NESTED .. "study.record('t', t)", "more than 50 deep" },
         { NESTED .. "study.sweep({ n = 1 }, function() return { t = t } end)", "more than 10000 deep" },
         { "local function f() return 1 + f() end f()", "stack overflow" },

@@ -9,11 +9,19 @@ local cases = {}
 
 local WHERE, MOST_CASES = "study.sweep", 10000000
 
+---@param count number
+local function check_count(count)
+    if count > MOST_CASES then check.fail("%s: %.0f cases are past the limit of %d", WHERE, count, MOST_CASES) end
+end
+
 ---@param name string
 ---@param axis any a list, a vector, or one value for every case
 ---@return any[]
 local function values_of(name, axis)
-    if matrix.is(axis) and (axis.rows == 1 or axis.cols == 1) then axis = axis:tolist() end
+    if matrix.is(axis) and (axis.rows == 1 or axis.cols == 1) then
+        check_count(axis.rows * axis.cols)
+        axis = axis:tolist()
+    end
     if type(axis) ~= "table" or not value.is_list(axis) then return { axis } end
     if #axis == 0 then check.fail("%s: %s has no values", WHERE, name) end
     return axis
@@ -39,7 +47,7 @@ local function expand(grid)
         axes[k] = values_of(name, grid[name])
         count = count * #axes[k]
     end
-    if count > MOST_CASES then check.fail("%s: %.0f cases are past the limit of %d", WHERE, count, MOST_CASES) end
+    check_count(count)
     local list = {}
     for i = 1, math.tointeger(count) do
         local case, rest = {}, i - 1
