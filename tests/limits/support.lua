@@ -5,7 +5,7 @@ local support = require "tests.support"
 local limits = {}
 
 -- AddressSanitizer reserves terabytes of address space, and is several times slower.
-limits.sanitized = support.read("/proc/self/maps"):find("libasan", 1, true) ~= nil
+limits.sanitized = support.sanitized
 
 -- Runs a shell command in a workspace, with "$COSTATE" as the program, and checks its exit code and what it says.
 function limits.shell(work, code, command, ...)
