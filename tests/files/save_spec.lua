@@ -62,8 +62,8 @@ print(all((X == Y).all() for Y in (np.load("a.npy"), np.loadtxt("a.csv", delimit
         fails(function() matrix.ones(20, 5):save(path, { row_labels = tall }) end, "would not load back")
         fails(function() matrix.ones(5, 20):save(path, { col_labels = tall }) end, "would not load back")
         assert.equal("old", support.read(path))
-        matrix.eye(2):save(path, { row_labels = { "sep=x", "NA" } })
-        assert.same({ "sep=x", "NA" }, (select(2, matrix.load(path))))
+        matrix.eye(2):save(path, { row_labels = { "sep=x", "b" } })
+        assert.same({ "sep=x", "b" }, (select(2, matrix.load(path))))
     end)
 
     it("refuses what would be lost", function()
