@@ -126,4 +126,9 @@ CS_INLINE cs_vec cs_to_front(cs_vec x, unsigned lanes) {
     };
     return (cs_vec)_mm256_permutevar8x32_ps((__m256)x, _mm256_cvtepu8_epi32(_mm_loadu_si64(orders[lanes])));
 }
+#else
+CS_INLINE unsigned cs_lanes_below(cs_vec x, cs_vec y) { return (x[0] < y[0]) | (x[1] < y[1]) << 1; }
+CS_INLINE cs_vec cs_to_front(cs_vec x, unsigned lanes) {
+    return cs_choose((cs_bits){0} - (lanes == 2), cs_exchange(x, 1), x);
+}
 #endif

@@ -8,7 +8,7 @@
 
 typedef struct {
     size_t length;
-    double *scratch, *values;
+    double *values;
     bool descending, skip_missing;
     int level_count;
     const double *levels;
@@ -21,7 +21,6 @@ static cs_status for_each_line(cs_arena *arena, cs_lines a, int results, line_jo
     size_t count = cs_line_count(a);
     bool transposed = a.across && a.rows > 1;
     job.length = cs_line_length(a);
-    job.scratch = cs_arena_doubles(arena, job.length);
     job.values = cs_arena_doubles(arena, job.level_count > 0 ? job.length : 0);
     double *columns = transposed ? cs_arena_doubles(arena, count * job.length) : NULL;
     double *runs = transposed ? cs_arena_doubles(arena, count * results) : out;
@@ -33,14 +32,14 @@ static cs_status for_each_line(cs_arena *arena, cs_lines a, int results, line_jo
     return CS_OK;
 }
 
-static void sort_all(size_t count, double *x, double *scratch) {
-    CS_DISPATCH(cs_sorter)->sort(count, x, 0, (ptrdiff_t)count, scratch);
+static void sort_all(size_t count, double *x) {
+    CS_DISPATCH(cs_sorter)->sort(count, x, 0, (ptrdiff_t)count);
 }
 
 static void sort_line(const line_job *job, const double *x, double *out) {
     size_t count = cs_copy_present(job->length, x, 1, out);
     if (job->descending) cs_scale(count, -1, out);
-    sort_all(count, out, job->scratch);
+    sort_all(count, out);
     if (job->descending) cs_scale(count, -1, out);
     while (count < job->length) out[count++] = NAN;
 }
@@ -74,7 +73,7 @@ static void sort_keys(const line_job *job, const double *x, size_t count, double
         uint64_t leading = rank_of(x[position], job->descending) << used >> (64 - KEY_BITS);
         keys[i] = (number){.bits = 1ULL << KEY_BITS | (leading & ~position_mask) | position}.value;
     }
-    sort_all(count, keys, job->scratch);
+    sort_all(count, keys);
     used += KEY_BITS - position_bits;
     for (size_t first = 0, end = 1; used < 64 && first < count; first = end++) {
         while (end < count && (bits_of(keys[end]) ^ bits_of(keys[first])) <= position_mask) end++;
@@ -106,7 +105,7 @@ static void quantiles_of_line(const line_job *job, const double *x, double *out)
         highest = fmax(highest, job->levels[k]);
     }
     CS_DISPATCH(cs_sorter)->sort(count, job->values, (ptrdiff_t)(lowest * last),
-                                 (ptrdiff_t)(highest * last) + 2, job->scratch);
+                                 (ptrdiff_t)(highest * last) + 2);
     for (int k = 0; k < job->level_count; k++) {
         double place = job->levels[k] * last, share = place - (int)place;
         const double *pair = job->values + (int)place;

@@ -64,26 +64,44 @@ static void sort_leaf(size_t count, double *x) {
         sort_vectors(count, x, MOST_VECTORS);
 }
 
-/* Moves the entries below the pivot to the front, and returns how many they are. */
-static size_t partition(size_t count, double *x, double pivot, double *scratch) {
-    /* The others fill the scratch from its end. Each entry is written to both places, and kept in one. */
-    size_t low = 0, i = 0;
-#ifdef __AVX2__
-    _Pragma("GCC unroll 4") for (; i + CS_LANES <= count; i += CS_LANES) {
-        cs_vec values = *(cs_vec *)(x + i);
-        unsigned below = cs_lanes_below(values, cs_splat(pivot));
-        *(cs_vec *)(x + low) = *(cs_vec *)(scratch + (count - CS_LANES - i) + low) =
-            cs_to_front(values, below);
-        low += __builtin_popcount(below);
+/* x[0 … low − 1] are below the pivot, and x[high …] are not. */
+typedef struct {
+    size_t low, high;
+} split;
+
+/* The vector is written at both ends of the gap, and each end keeps its own part. */
+CS_INLINE split place(cs_vec values, double pivot, double *x, split at) {
+    unsigned below = cs_lanes_below(values, cs_splat(pivot)), count = __builtin_popcount(below);
+    *(cs_vec *)(x + at.low) = *(cs_vec *)(x + at.high - CS_LANES) = cs_to_front(values, below);
+    return (split){at.low + count, at.high - CS_LANES + count};
+}
+
+/* Moves the entries below the pivot to the front, and returns how many they are. Some entries are held aside,
+ * which leaves room at each end to write in place. */
+static size_t partition(size_t count, double *x, double pivot) {
+    enum { VECTORS = MOST_VECTORS / 2, RUN = VECTORS * CS_LANES };
+    double held[3 * RUN];
+    size_t kept = 2 * RUN + count % RUN, left = RUN, right = count - (kept - RUN);
+    memcpy(held, x, RUN * sizeof *x);
+    memcpy(held + RUN, x + right, (kept - RUN) * sizeof *x);
+    split at = {0, count};
+    while (left < right) {
+        bool from_left = left - at.low <= at.high - right;
+        const cs_vec *run = (const cs_vec *)(x + (from_left ? left : right - RUN));
+        left += from_left * RUN;
+        right -= !from_left * RUN;
+        cs_vec values[VECTORS];
+        CS_UNROLL
+        for (int v = 0; v < VECTORS; v++) values[v] = run[v];
+        CS_UNROLL
+        for (int v = 0; v < VECTORS; v++) at = place(values[v], pivot, x, at);
     }
-#endif
-    for (; i < count; i++) {
-        double value = x[i];
-        x[low] = scratch[count - 1 - i + low] = value;
-        low += value < pivot;
+    while (kept % CS_LANES > 0) {
+        double value = x[at.low] = x[at.high - 1] = held[--kept];
+        at = (split){at.low + (value < pivot), at.high - !(value < pivot)};
     }
-    memcpy(x + low, scratch + low, (count - low) * sizeof *x);
-    return low;
+    for (size_t i = 0; i < kept; i += CS_LANES) at = place(*(cs_vec *)(held + i), pivot, x, at);
+    return at.low;
 }
 
 /* The median of a scattered sample, so that no ordinary pattern in the data splits it badly. */
@@ -97,23 +115,23 @@ static double choose_pivot(size_t count, const double *x) {
     return sample[size / 2];
 }
 
-static void sort(size_t count, double *x, ptrdiff_t first, ptrdiff_t end, double *scratch) {
+static void sort(size_t count, double *x, ptrdiff_t first, ptrdiff_t end) {
     while (count > 1 && first < (ptrdiff_t)count && end > 0) {
         if (count <= LEAF) {
             sort_leaf(count, x);
             return;
         }
         double pivot = choose_pivot(count, x);
-        size_t done = partition(count, x, pivot, scratch);
+        size_t done = partition(count, x, pivot);
         if (done > count / 2) { /* only the smaller part recurses, which bounds the depth */
-            sort(count - done, x + done, first - (ptrdiff_t)done, end - (ptrdiff_t)done, scratch);
+            sort(count - done, x + done, first - (ptrdiff_t)done, end - (ptrdiff_t)done);
             count = done;
             continue;
         }
         if (done > 0)
-            sort(done, x, first, end, scratch);
+            sort(done, x, first, end);
         else /* the pivot is the least value, so its copies need no more work */
-            done = pivot == HUGE_VAL ? count : partition(count, x, nextafter(pivot, HUGE_VAL), scratch);
+            done = pivot == HUGE_VAL ? count : partition(count, x, nextafter(pivot, HUGE_VAL));
         x += done;
         count -= done;
         first -= (ptrdiff_t)done;

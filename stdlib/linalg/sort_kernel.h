@@ -7,8 +7,8 @@
 
 typedef struct {
     /* Rearranges x, which holds no NaN, so that positions first … end − 1 hold what a full sort would put
-     * there. scratch holds `count` doubles. */
-    void (*sort)(size_t count, double *x, ptrdiff_t first, ptrdiff_t end, double *scratch);
+     * there. */
+    void (*sort)(size_t count, double *x, ptrdiff_t first, ptrdiff_t end);
 } cs_sort_kernels;
 
 CS_DECLARE_KERNEL(cs_sort_kernels, cs_sorter);
