@@ -15,7 +15,8 @@ size_t cs_fit_total(const cs_fit_problem *problem, int power) {
     return total;
 }
 
-size_t cs_fit_largest(const cs_fit_problem *problem) {
+/* At most n. */
+static size_t largest_pair(const cs_fit_problem *problem) {
     int largest = 0;
     for (int k = 0; k < problem->count; k++)
         if (problem->pairs[k].size > largest) largest = problem->pairs[k].size;
@@ -77,7 +78,7 @@ cs_status cs_fit_misfit(cs_arena *arena, const cs_fit_problem *problem, bool dia
                         double *misfit, double *gradient) {
     CS_ARENA_SCOPE(arena);
     int n = problem->n;
-    size_t outputs = n * cs_fit_largest(problem);
+    size_t outputs = n * largest_pair(problem);
     double *P = cs_arena_doubles(arena, outputs), *error = cs_arena_doubles(arena, outputs);
     double *by_P = cs_arena_doubles(arena, outputs);
     if (arena->exhausted) return CS_ENOMEM;
@@ -100,7 +101,7 @@ cs_status cs_fit_powers(cs_arena *arena, const cs_fit_problem *problem, const do
                         double *input) {
     CS_ARENA_SCOPE(arena);
     int n = problem->n;
-    double *P = cs_arena_doubles(arena, n * cs_fit_largest(problem));
+    double *P = cs_arena_doubles(arena, n * largest_pair(problem));
     if (!P) return CS_ENOMEM;
     cs_zero(n, input);
     for (int i = 0; i < n; i++) output[i] = problem->response;
@@ -119,7 +120,7 @@ cs_status cs_fit_metric(cs_arena *arena, const cs_fit_problem *problem, const do
     CS_ARENA_SCOPE(arena);
     int n = problem->n;
     size_t entries = (size_t)n * n;
-    double *P = cs_arena_doubles(arena, n * cs_fit_largest(problem));
+    double *P = cs_arena_doubles(arena, n * largest_pair(problem));
     if (!P) return CS_ENOMEM;
     cs_zero(entries, left);
     cs_zero(entries, right);
@@ -142,7 +143,7 @@ cs_status cs_fit_metric(cs_arena *arena, const cs_fit_problem *problem, const do
 
 cs_status cs_fit_rows_start(cs_arena *arena, const cs_fit_problem *problem, const double *gains,
                             cs_fit_rows *rows) {
-    size_t n = problem->n, columns = cs_fit_total(problem, 1), largest = cs_fit_largest(problem);
+    size_t n = problem->n, columns = cs_fit_total(problem, 1), largest = largest_pair(problem);
     *rows = (cs_fit_rows){problem,
                           cs_arena_doubles(arena, problem->response ? n : cs_fit_total(problem, 2)),
                           cs_arena_doubles(arena, columns),

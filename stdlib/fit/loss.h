@@ -26,9 +26,6 @@ typedef struct {
 /* The sum of the pairs' sizes raised to `power`, which is 1 or 2. */
 size_t cs_fit_total(const cs_fit_problem *problem, int power);
 
-/* The largest size of a pair. It is at most n. */
-size_t cs_fit_largest(const cs_fit_problem *problem);
-
 /* A cost that rounding alone can leave. */
 double cs_fit_rounding(const cs_fit_problem *problem);
 

@@ -22,16 +22,12 @@ cs_status cs_network_pass(cs_arena *arena, const cs_network *network, const doub
     return cs_stages_pass(arena, network, weights, samples, data_cost, pull);
 }
 
-double cs_network_penalty(const cs_network *network, const double *weights) {
-    return network->lambda / 2 * cs_layer_step(network) * cs_dot(cs_network_size(network), weights, weights);
-}
-
 cs_status cs_network_cost(cs_arena *arena, const cs_network *network, const double *weights,
                           const cs_samples *samples, double *cost, double *gradient) {
     size_t size = cs_network_size(network);
     if (gradient) cs_copy(size, weights, gradient);
     cs_pull pull = {network->lambda, -1, gradient};
     CS_TRY(cs_network_pass(arena, network, weights, samples, cost, gradient ? &pull : NULL));
-    *cost += cs_network_penalty(network, weights);
+    *cost += network->lambda / 2 * cs_layer_step(network) * cs_dot(size, weights, weights);
     return isfinite(*cost) && (!gradient || cs_finite(size, gradient)) ? CS_OK : CS_EOVERFLOW;
 }

@@ -60,6 +60,3 @@ cs_status cs_network_pass(cs_arena *arena, const cs_network *network, const doub
 /* The whole cost, and its gradient unless that is NULL. CS_EOVERFLOW if either is not finite. */
 cs_status cs_network_cost(cs_arena *arena, const cs_network *network, const double *weights,
                           const cs_samples *samples, double *cost, double *gradient);
-
-/* λ/2 ∫ (|A_t|² + |b_t|²) dt */
-double cs_network_penalty(const cs_network *network, const double *weights);

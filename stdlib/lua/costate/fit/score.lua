@@ -35,19 +35,11 @@ function score.block(options, training, held_out, name, fit)
     return matrix.vcat(blocks)
 end
 
----Ranks, with their mean for ties.
+---Ranks, with their mean for ties: a stable sort counts those up from one end, and down from the other.
 ---@param column costate.Matrix
 ---@return costate.Matrix
 local function ranks(column)
-    local order, values, ranked = column:argsort(1):tolist(), column:tolist(), {}
-    local first = 1
-    for last = 1, #order do
-        if last == #order or values[order[last + 1]] ~= values[order[last]] then
-            for k = first, last do ranked[order[k]] = (first + last) / 2 end
-            first = last + 1
-        end
-    end
-    return matrix(ranked)
+    return (column:argsort(1):argsort(1) + column.rows + 1 - (-column):argsort(1):argsort(1)) / 2
 end
 
 ---A constant prediction has no correlation.
