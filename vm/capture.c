@@ -23,14 +23,13 @@ static ssize_t show(void *stream, const char *text, size_t size) {
                         strncmp(text + i, erase_line, sizeof erase_line - 1) == 0;
         putc_unlocked(harmless ? text[i] : '?', stream);
     }
-    fflush(stream);
-    return (ssize_t)size;
+    return fflush(stream) != 0 || ferror(stream) ? 0 : (ssize_t)size;
 }
 
 static ssize_t keep(void *unused, const char *text, size_t size) {
     (void)unused;
-    if (shown) show(shown, text, size);
-    return (ssize_t)fwrite(text, 1, size, kept);
+    size_t count = fwrite(text, 1, size, kept);
+    return shown ? show(shown, text, count) : (ssize_t)count;
 }
 
 static FILE *stand_in(lua_State *L, const char *name, cookie_write_function_t *write, void *cookie) {

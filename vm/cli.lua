@@ -4,6 +4,8 @@ local costate = require "costate"
 local execute = require "vm.execute"
 local system = require "costate.native.system"
 
+require "vm.native.output"
+
 local USAGE = [=[
 usage: costate [options] [script [args]]
        costate COMMAND ...    (costate COMMAND --help says more)

@@ -47,8 +47,7 @@ end
 
 ---@param entry string
 function history.append(entry)
-    local file <close> = disk.must(io.open(history_file(), "a"))
-    disk.must(file:write(encode(entry)))
+    disk.append(history_file(), encode(entry))
 end
 
 return history
