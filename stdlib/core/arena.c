@@ -3,6 +3,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#if CS_ARENA_GUARDED
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes) ((void)(start), (void)(bytes))
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)(start), (void)(bytes))
+#endif
+
 enum { SMALLEST_BLOCK = 1 << 18, LARGEST_IDLE_BYTES = 1 << 27, SURELY_FITS = 1 << 24 };
 
 struct cs_arena_block {
@@ -30,7 +37,9 @@ static cs_arena_block *new_block(const cs_arena *arena, size_t bytes) {
         held += (double)block->capacity;
     if (!cs_fits_in_memory(held)) return NULL;
     cs_arena_block *block = aligned_alloc(CS_ARENA_ALIGNMENT, sizeof *block + capacity);
-    if (block) *block = (cs_arena_block){.capacity = capacity};
+    if (!block) return NULL;
+    *block = (cs_arena_block){.capacity = capacity};
+    ASAN_POISON_MEMORY_REGION(block->data, capacity);
     return block;
 }
 
@@ -55,17 +64,35 @@ static bool advance(cs_arena *arena, size_t bytes) {
 }
 
 void *cs_arena_grow(cs_arena *arena, size_t count, size_t size) {
-    size_t bytes = (count * size + CS_ARENA_ALIGNMENT - 1) / CS_ARENA_ALIGNMENT * CS_ARENA_ALIGNMENT;
-    if (!cs_fits_in_memory((double)count * (double)size) || !advance(arena, bytes)) {
+    size_t lines = (count * size + CS_ARENA_ALIGNMENT - 1) / CS_ARENA_ALIGNMENT + CS_ARENA_GUARDED;
+    size_t bytes = lines * CS_ARENA_ALIGNMENT;
+    if (!cs_fits_in_memory((double)count * (double)size) ||
+        (bytes >= (size_t)(arena->end - arena->next) && !advance(arena, bytes))) {
         arena->exhausted = true;
         return NULL;
     }
+    char *taken = arena->next;
     arena->next += bytes;
-    return arena->current->data;
+    ASAN_UNPOISON_MEMORY_REGION(taken, count * size);
+    return taken;
+}
+
+static void poison_since(const cs_arena_mark *mark) {
+    const cs_arena *arena = mark->arena;
+    for (const cs_arena_block *block = mark->block ? mark->block : arena->first;; block = block->later) {
+        const char *start = block == mark->block ? mark->next : block->data;
+        const char *end = block == arena->current ? arena->next : block->data + block->capacity;
+        ASAN_POISON_MEMORY_REGION(start, end - start);
+        if (block == arena->current) return;
+    }
 }
 
 void cs_arena_rewind(const cs_arena_mark *mark) {
     cs_arena *arena = mark->arena;
+    if (CS_ARENA_GUARDED) {
+        if (!arena->first) return;
+        poison_since(mark);
+    }
     enter(arena, mark->block ? mark->block : arena->first);
     if (mark->block) arena->next = mark->next;
     if (arena->next != arena->first->data) return;

@@ -21,6 +21,14 @@ typedef struct {
 
 enum { CS_ARENA_ALIGNMENT = 64 };
 
+/* Under AddressSanitizer, each request and release leaves the inlined path: all but the bytes in use are
+ * poisoned, and a gap follows each buffer. */
+#ifdef __SANITIZE_ADDRESS__
+#define CS_ARENA_GUARDED true
+#else
+#define CS_ARENA_GUARDED false
+#endif
+
 /* False for a size that this machine cannot hold. Linux would grant it, and kill the process later. */
 bool cs_fits_in_memory(double bytes);
 
@@ -29,7 +37,8 @@ void *cs_arena_grow(cs_arena *arena, size_t count, size_t size);
 /* Uninitialized room for `count` items of `size` bytes, or NULL with arena->exhausted set. */
 static inline void *cs_arena_take(cs_arena *arena, size_t count, size_t size) {
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes >= (size_t)(arena->end - arena->next))
+    if (CS_ARENA_GUARDED || __builtin_mul_overflow(count, size, &bytes) ||
+        bytes >= (size_t)(arena->end - arena->next))
         return cs_arena_grow(arena, count, size);
     char *taken = arena->next;
     arena->next += (bytes + CS_ARENA_ALIGNMENT - 1) & ~(size_t)(CS_ARENA_ALIGNMENT - 1);
@@ -59,7 +68,7 @@ void cs_arena_rewind(const cs_arena_mark *mark);
 
 /* Gives back everything taken since the mark. */
 static inline void cs_arena_release(const cs_arena_mark *mark) {
-    if (mark->arena->current != mark->block)
+    if (CS_ARENA_GUARDED || mark->arena->current != mark->block)
         cs_arena_rewind(mark);
     else
         mark->arena->next = mark->next;
