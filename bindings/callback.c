@@ -19,8 +19,10 @@ cs_status cs_run_callback(cs_callback *callback, lua_CFunction body, void *data)
     lua_pushcfunction(L, body); /* none of these pushes allocates */
     lua_pushvalue(L, callback->function);
     lua_pushlightuserdata(L, data);
-    callback->failed = lua_pcall(L, 2, 1, 0) != LUA_OK;
+    int outcome = lua_pcall(L, 2, 1, 0);
+    callback->failed = outcome != LUA_OK;
     lua_replace(L, callback->slot);
+    if (outcome == LUA_ERRMEM) return CS_ENOMEM; /* from a worker, only the status comes back */
     return callback->failed ? CS_ECALLBACK : CS_OK;
 }
 

@@ -31,7 +31,8 @@ function parallel.each(count, work, collect, options)
         if ok then return result end
         -- With one job the task runs here, and Ctrl-C must stop the run, not just the task.
         if not options.isolate and type(result) == "string" and result:find("interrupted$") then error(result, 0) end
-        return "-" .. tostring(result)
+        local printable, text = pcall(tostring, result)
+        return "-" .. (printable and text or "an error that cannot be printed")
     end
 
     pool.run(count, in_worker, function(task, bytes, crash)
