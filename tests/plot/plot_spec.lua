@@ -23,6 +23,10 @@ describe("a figure", function()
         fails(function() figure:save(folder "none/f.svg") end, "No such file or directory")
     end)
 
+    it("names a record that has no fields", function()
+        fails(function() plot.lines { data = { { a = 1 }, 2 }, y = "a" } end, "record 2 must be a table, but is 2")
+    end)
+
     it("keeps text as text, wherever it stands", function()
         local folder <close> = support.folder()
         local text = ("λ `touch %s` \"q\" 'r' a_b^c @m {x} <i>&#x41;&amp; 5%%s \\n \\U+03BB"):format(folder "ran")

@@ -47,7 +47,11 @@ local function read_values(where, name, values, records)
     if records and (type(values) == "string" or type(values) == "function") then
         local pick, list = values, {}
         for i, record in ipairs(records) do
-            if type(pick) == "string" then list[i] = record[pick] else list[i] = pick(record) end
+            if type(pick) == "function" then
+                list[i] = pick(record)
+            else
+                list[i] = check.table(where, "record " .. i, record)[pick]
+            end
             if type(list[i]) ~= "number" then
                 check.mismatch(where, ("%s of record %d"):format(name, i), "a number", list[i])
             end
