@@ -43,8 +43,13 @@ dependencies:
 	@scripts/setup --check build
 
 # -E lets C modules find Lua.
-$(BUILD)/costate: $(OBJECTS) $(BUILD)/obj/examples.o
-	@echo "LD $@"; $(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,-E -l:liblua5.4.a $(LIBRARIES) -o $@
+$(BUILD)/costate $(BUILD)/costate-faults: $(OBJECTS) $(BUILD)/obj/examples.o
+	@echo "LD $@"; $(CC) $(CFLAGS) $(LDFLAGS) $(WRAPS) $^ -Wl,-E -l:liblua5.4.a $(LIBRARIES) -o $@
+
+# The same program for the specs, with allocations that fail on demand.
+INJECTOR := $(BUILD)/obj/tests/faults/inject.o
+$(BUILD)/costate-faults: $(INJECTOR)
+$(BUILD)/costate-faults: WRAPS = $(shell nm $(INJECTOR) | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
 
 $(BUILD)/obj/%.o: %.c | dependencies
 	@mkdir -p $(@D)
@@ -87,12 +92,14 @@ demo:
 
 test:
 	@scripts/setup build plot test
-	@$(MAKE) --no-print-directory -j$(JOBS) all
+	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/costate-faults
 	$(BUILD)/costate /usr/bin/busted --output tests/support/report.lua $(SPECS)
 
+# As shared libraries, the two runtimes disagree about where reports go.
+SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 test-sanitize:
-	@ASAN_OPTIONS=allocator_may_return_null=1 $(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize \
-		CFLAGS="-O2 -g -fsanitize=address,undefined -fno-sanitize-recover=undefined"
+	@tests/faults/sanitized $(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize \
+		CFLAGS="-O1 -g1 $(SANITIZERS)" LDFLAGS="-static-libasan -static-libubsan"
 
 test-slurm:
 	@scripts/setup build plot test slurm
@@ -103,7 +110,7 @@ test-slurm:
 lint:
 	@scripts/setup build lint
 	@$(MAKE) --no-print-directory -j$(JOBS) BUILD=$(BUILD)/lint CFLAGS="-O1 -Werror" all
-	@JOBS=$(JOBS) scripts/lint $(LANGUAGE) $(INCLUDES) -DCS_ISA=portable
+	@JOBS=$(JOBS) BUILD=$(BUILD)/lint scripts/lint $(LANGUAGE) $(INCLUDES) -DCS_ISA=portable
 
 format:
 	@scripts/setup lint
@@ -119,4 +126,4 @@ clean:
 
 include scripts/install.mk
 
--include $(OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(INJECTOR:.o=.d)

@@ -1,50 +1,31 @@
--- Takes the call that a function's example makes, and spoils one argument or option at a time. Prints each spoilt call
--- that crashes, fails with an internal error, or turns finite input into NaN.
---   costate misuse.lua TOPIC
+-- Takes the call that a function's example makes, and spoils one argument or option at a time.
+--   costate-faults misuse.lua TOPIC
 local help = require "costate.help"
+local judge = require "tests.misuse.judge"
+local spoilers = require "tests.misuse.spoilers"
 local topics = require "costate.help.topics"
+local trial = require "tests.faults.trial"
 
 local topic = topics.by_name[...]
-local target, arguments = dofile(arg[0]:match("^(.*)/[^/]+/") .. "/support/example_call.lua")(topic)
+local target, arguments = require "tests.support.example_call"(topic)
 
-local NONE = {}
-local SPOILERS = {
-    { "nil", NONE }, { "true", true }, { "a string", "text" }, { "an empty string", "" }, { "an empty table", {} },
-    { "a list of strings", { "a", "b" } }, { "a function", function() end }, { "a file", io.stdin },
-    { "a random stream", random.new(1) }, { "a problem", flow.problem { R = 2, lambda = 1 } },
-    { "0", 0 }, { "-1", -1 }, { "0.5", 0.5 }, { "1e300", 1e300 },
-    { "an empty matrix", matrix.zeros(0, 0) }, { "a 0x3 matrix", matrix.zeros(0, 3) },
-    { "a 7x5 matrix", matrix.ones(7, 5) },
-    { "NaN", 0 / 0, nonfinite = true }, { "Inf", 1 / 0, nonfinite = true },
-    { "a matrix of NaN", matrix.full(2, 2, 0 / 0), nonfinite = true },
-}
+-- Outside the solvers, NaN is a missing value that passes through.
+local passes_nan = (topic.module == "matrix" and not topic.declared.file:find("linalg"))
+    or topic.module == "plot" or topic.module == "study" or topic.name == "Random:shuffle" or topic.name == "Matrix:dot"
+local makes_nan = judge.has_nan(arguments)
+    or (" center zscore cov corr cumsum dot sum var std kron apply propagate "):find(topic.name:match("%w+$") .. " ")
 
-local function has_nan(value)
-    return value ~= value and (type(value) == "number" or matrix.is(value))
-end
+-- A tiny rate, or a range of λ over 300 decades, is as honest a request for a long run as a huge count is.
+local slow_place = ({ ["flow.ensemble"] = "option rate", ["critical.diagram"] = "option lambda" })[topic.name]
 
-local started_with_nan = false
-for i = 1, arguments.n do started_with_nan = started_with_nan or has_nan(arguments[i]) end
-
-local function try(place, spoiler, list)
-    -- If the process dies or hangs, this is the last line that it wrote.
-    io.stderr:write(("%s as %s\n"):format(spoiler[1], place))
-    local ok, result = pcall(target, table.unpack(list, 1, list.n))
-    local fault = not ok and (tostring(result):find("%[costate%]") or tostring(result):find("attempt to")) and result
-        or ok and has_nan(result) and not (spoiler.nonfinite or started_with_nan) and "a silent NaN"
-    if fault then print(("MISUSED %s with %s as %s: %s"):format(topic.name, spoiler[1], place, fault)) end
-end
+-- Most examples are 2x2, which is then the shape for what they leave out.
+local SQUARE = matrix { { 2, 1 }, { 1, 3 } }
 
 local function copy(source)
+    if type(source) ~= "table" or getmetatable(source) then return source end
     local result = {}
     for key, value in pairs(source) do result[key] = value end
     return result
-end
-
-local function value_of(spoiler)
-    local value = spoiler[2]
-    if rawequal(value, NONE) then return nil end
-    return type(value) == "table" and not getmetatable(value) and copy(value) or value
 end
 
 local options_at
@@ -54,21 +35,59 @@ for position, parameter in ipairs(topic.declared.params) do
     end
 end
 
-for _, spoiler in ipairs(SPOILERS) do
-    for position = 1, math.max(arguments.n, options_at or 0) do
-        local list = copy(arguments)
-        list[position], list.n = value_of(spoiler), math.max(list.n, position)
-        try("argument " .. position, spoiler, list)
-    end
-    for _, name in ipairs(options_at and help.option_names(topic.name) or {}) do
-        local list = copy(arguments)
-        list[options_at], list.n = copy(arguments[options_at] or {}), math.max(list.n, options_at)
-        list[options_at][name] = value_of(spoiler)
-        try("option " .. name, spoiler, list)
-    end
+-- Each argument and option: its name, its value in the example, and how to put another in a list of arguments.
+local places = {}
+for position = 1, math.max(arguments.n, #topic.declared.params + (topic.name:find(":") and 1 or 0)) do
+    table.insert(places, { name = "argument " .. position, good = arguments[position], set = function(list, value)
+        list[position], list.n = value, math.max(list.n, position)
+    end })
 end
-for position = 2, arguments.n do
+for _, name in ipairs(options_at and help.option_names(topic.name) or {}) do
+    local good = (arguments[options_at] or {})[name]
+    table.insert(places, { name = "option " .. name, good = good, set = function(list, value)
+        list[options_at], list.n = copy(list[options_at] or {}), math.max(list.n, options_at)
+        list[options_at][name] = value
+    end })
+end
+
+local function try(place, spoiler)
     local list = copy(arguments)
-    list[position] = list[1]
-    try("argument " .. position, { "argument 1" }, list)
+    place.set(list, copy(spoiler[2]))
+    trial.start("%s as %s", spoiler[1], place.name)
+    judge.call(target, list, {
+        nan = makes_nan or passes_nan and spoiler.missing, long = spoiler.long or place.name == slow_place,
+    })
 end
+
+local function printed_outcome(place, value, other, other_value)
+    local list = copy(arguments)
+    place.set(list, value)
+    other.set(list, other_value)
+    local outcome = table.pack(pcall(target, table.unpack(list, 1, list.n)))
+    for position = 1, outcome.n do outcome[position] = tostring(outcome[position]):gsub("0x%x+", "") end
+    return outcome
+end
+
+-- One matrix in two places gives what two equal ones give.
+local function try_aliased(place, other)
+    try(place, { other.name, other.good })
+    if not matrix.is(other.good) or other == places[options_at] or topic.module == "random" then return end
+    local shared = other.good:copy()
+    trial.check_answer(printed_outcome(place, shared:copy(), other, shared:copy()),
+        printed_outcome(place, shared, other, shared))
+end
+
+-- With records, it would be the example's own math.sin that fails.
+for index, place in ipairs(places) do
+    if topic.name == "plot.lines" and place.name == "option data" then table.remove(places, index) end
+end
+
+for _, place in ipairs(places) do
+    for _, spoiler in ipairs(spoilers.general) do try(place, spoiler) end
+    for _, spoiler in ipairs(spoilers.shaped_like(place.good or SQUARE)) do try(place, spoiler) end
+    for _, other in ipairs(places) do
+        local is_shared = type(other.good) == "table" or type(other.good) == "userdata"
+        if other ~= place and is_shared and place ~= places[options_at] then try_aliased(place, other) end
+    end
+end
+trial.finish()

@@ -9,6 +9,12 @@ local support = {}
 support.root = lfs.currentdir()
 support.executable = lfs.symlinkattributes("/proc/self/exe", "target")
 
+-- The same program with the module `inject` of tests/faults/inject.c.
+support.injectable = support.executable .. "-faults"
+
+-- Whether this is `make test-sanitize`.
+support.sanitized = os.getenv("ASAN_OPTIONS") ~= nil
+
 -- The folder of third-party samples, or nil. Specs that need it are skipped without it.
 support.shared = os.getenv("COSTATE_SHARED")
 
@@ -53,6 +59,16 @@ end
 -- Runs the costate under test.
 function support.costate(arguments, options)
     return support.run({ support.executable, table.unpack(arguments) }, options)
+end
+
+-- Runs a script of tests/ that is written on tests/faults/trial.lua, in a scratch folder.
+function support.without_faults(script, ...)
+    local folder <close> = support.folder()
+    local run = support.run(
+        { "timeout", "-s", "KILL", "300", support.injectable, ("%s/tests/%s.lua"):format(support.root, script), ... },
+        { cwd = folder.path, env = { ("LUA_PATH_5_4=%s/?.lua;;"):format(support.root) } })
+    assert(run.code == 0, ("it ended with code %d, at: %s"):format(run.code, run.errors:sub(-300)))
+    assert.is_nil(run.output:match("FAULT [^\n]*"))
 end
 
 -- Runs an example in a scratch folder, checks its figure, and returns what it printed.
