@@ -12,15 +12,12 @@
 #include <unistd.h>
 
 #include "bindings/fields.h"
+#include "io/process.h"
 #include "linalg/blas.h"
 #include "vm/address_space.h"
 
 static void lower(lua_State *L, int resource, double most) {
-    struct rlimit limit;
-    getrlimit(resource, &limit);
-    if (most < (double)limit.rlim_cur) limit.rlim_cur = (rlim_t)most;
-    limit.rlim_max = limit.rlim_cur;
-    if (setrlimit(resource, &limit) != 0) cs_raise(L, "cannot set a limit: %s", strerror(errno));
+    if (!cs_lower_limit(resource, most)) cs_raise(L, "cannot set a limit: %s", strerror(errno));
 }
 
 /* impose{seconds, data_bytes, file_bytes}. The timer's signal ends the process even inside LAPACK. */

@@ -11,6 +11,7 @@
 
 #include "core/pool.h"
 #include "io/elements.h"
+#include "io/process.h"
 
 enum { PIECE = 1 << 13 /* doubles, which fill a pipe */ };
 
@@ -62,28 +63,20 @@ static cs_status refuse_damage(const mat_job *job) {
                      *complaint ? "; matio says: " : "", complaint);
 }
 
-static bool lower_limit(int resource, double value) {
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) != 0) return false;
-    if (value < (double)limit.rlim_cur) limit.rlim_cur = (rlim_t)value;
-    limit.rlim_max = limit.rlim_cur;
-    return setrlimit(resource, &limit) == 0;
-}
-
 static cs_status open_confined(mat_job *job) {
     const double spare_bytes = 1 << 28, least_seconds = 10, bytes_a_second = 5e7;
     double bytes = job->input->most_bytes;
     char pages[32] = {0};
     int usage = open("/proc/self/statm", O_RDONLY);
     if (usage >= 0 && read(usage, pages, sizeof pages - 1) > 0)
-        lower_limit(RLIMIT_AS, strtod(pages, NULL) * getpagesize() + 2 * bytes + spare_bytes);
-    lower_limit(RLIMIT_CPU, least_seconds + bytes / bytes_a_second);
-    lower_limit(RLIMIT_CORE, 0);
+        cs_lower_limit(RLIMIT_AS, strtod(pages, NULL) * getpagesize() + 2 * bytes + spare_bytes);
+    cs_lower_limit(RLIMIT_CPU, least_seconds + bytes / bytes_a_second);
+    cs_lower_limit(RLIMIT_CORE, 0);
     close(STDERR_FILENO); /* HDF5 and malloc print their failures */
     open("/dev/null", O_WRONLY);
     matio.Mat_LogInitFunc("costate", on_complaint);
     job->file = matio.Mat_Open(job->input->path, MAT_ACC_RDONLY);
-    if (!lower_limit(RLIMIT_NOFILE, 0)) return CS_ESYSTEM;
+    if (!cs_lower_limit(RLIMIT_NOFILE, 0)) return CS_ESYSTEM;
     return job->file ? CS_OK : refuse_damage(job);
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -62,4 +63,12 @@ cs_status cs_run_process(cs_arena *arena, char *const *argv, cs_bytes input, cs_
         if (streams[i] >= 0) close(streams[i]);
     errno = cause;
     return status;
+}
+
+bool cs_lower_limit(int resource, double value) {
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0) return false;
+    if (value < (double)limit.rlim_cur) limit.rlim_cur = (rlim_t)value;
+    limit.rlim_max = limit.rlim_cur;
+    return setrlimit(resource, &limit) == 0;
 }

@@ -12,6 +12,11 @@ describe("costate under a limit on memory", function()
         end
     end)
 
+    spec("refuses a matrix that does not fit", function()
+        local work <close> = workspace()
+        limits.shell(work, 1, limits.within(500, 1) .. "-e 'matrix.zeros(20000, 20000)'", "memory")
+    end)
+
     spec("still factors and multiplies once the rest is used up", function()
         local work <close> = workspace { ["s.lua"] = [[
             local A, filler = random.new(1):normal(300, 300), {}

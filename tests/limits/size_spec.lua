@@ -15,7 +15,6 @@ describe("a call past a limit", function()
     local NESTED = "local t = {} for _ = 1, 1e5 do t = { t } end "
     for _, case in ipairs {
         { "matrix.zeros(50000, 50000)", "50000x50000" },
-        { "matrix.zeros(20000, 20000)", "memory" },
         { "matrix.linspace(0, 1, 1 << 31)", "2147483647" },
         { "matrix.ones(300, 300):kron(matrix.ones(300, 300))", "90000x90000" },
         { "random.new(1):normal(1e5, 1e5)", "100000x100000" },
