@@ -23,8 +23,8 @@ local can_mount = support.run { "unshare", "-rm", "mount", "-t", "tmpfs", "none"
 -- Runs a script in the folder "disk", which is a file system of so many kB that nothing else sees.
 local function on_small_disk(work, kilobytes, script, ...)
     work:write("script", script)
-    return shell(work, 0, ([[mkdir -p disk; unshare -rm bash -ec 'mount -t tmpfs -o size=%dk none disk; cd disk
-        . ../script']]):format(kilobytes), ...)
+    return shell(work, 0, ([[mkdir -p disk; unshare -rm bash -ec '
+        mount -t tmpfs -o size=%dk,nr_inodes=100 none disk; cd disk; . ../script']]):format(kilobytes), ...)
 end
 
 local function each_writer(work, visit)
@@ -62,6 +62,23 @@ describe("a full disk", function()
                 else
                     grep -q "No space left on device" ../errors
                     diff -r -x failed ../before s.results && echo old || echo wrong
+                fi
+            done]])
+        assert.matches("^old\n[old\n]*new\n[new\n]*$", run.output)
+    end)
+
+    spec("leaves them too if no folder can be made while the new ones move in", function()
+        local work <close> = workspace { ["s.lua"] = 'io.open("a/b/c/d/e/f/" .. arg[1], "w"):close() print(arg[1])' }
+        local run = on_small_disk(work, 128, [[
+            "$COSTATE" run ../s.lua old >/dev/null
+            cp -r s.results ../before
+            for spare in $(seq 10 26); do
+                rm -rf filler* s.results; cp -r ../before s.results
+                touch $(seq -f filler%g $(($(stat -f -c %d .) - spare)))
+                if "$COSTATE" run ../s.lua new &>/dev/null; then
+                    cat s.results/output.txt
+                else
+                    diff -r -x .costate ../before s.results && echo old || echo wrong
                 fi
             done]])
         assert.matches("^old\n[old\n]*new\n[new\n]*$", run.output)
