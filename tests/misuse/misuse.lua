@@ -13,7 +13,7 @@ local target, arguments = require "tests.support.example_call"(topic)
 local passes_nan = (topic.module == "matrix" and not topic.declared.file:find("linalg"))
     or topic.module == "plot" or topic.module == "study" or topic.name == "Random:shuffle" or topic.name == "Matrix:dot"
 local makes_nan = judge.has_nan(arguments)
-    or (" center zscore cov corr cumsum dot sum var std kron apply propagate "):find(topic.name:match("%w+$") .. " ")
+    or (" center zscore cov corr cumsum dot sum var std kron apply similarity propagate "):find(topic.name:match("%w+$") .. " ")
 
 -- A tiny rate, or a range of λ over 300 decades, is as honest a request for a long run as a huge count is.
 local slow_place = ({ ["flow.ensemble"] = "option rate", ["critical.diagram"] = "option lambda" })[topic.name]
