@@ -14,6 +14,27 @@ function check.fail(format, ...)
     error(errors.position() .. format:format(...), 0)
 end
 
+---@param ok boolean
+---@param ... any
+---@return boolean
+---@return any ...
+local function passed_on(ok, ...)
+    local message = ...
+    if ok or type(message) ~= "string" then return ok, ... end
+    if message:find("interrupted$") or message:find("not enough memory$") then error(message, 0) end
+    return ok, ...
+end
+
+---Like pcall, for code that carries on after a failure. Ctrl-C and a lack of memory say nothing about the call, so
+---they pass through.
+---@param call function
+---@param ... any
+---@return boolean ok
+---@return any ... the results, or the error
+function check.attempt(call, ...)
+    return passed_on(pcall(call, ...))
+end
+
 ---Prints a formatted warning with the user's line.
 ---@param format string
 ---@param ... any
