@@ -59,7 +59,9 @@ static int linalg_dot(lua_State *L) {
         cs_raise(L,
                  "dot: needs two vectors of one length, but has %dx%d and %dx%d; A * B is the matrix product",
                  a->rows, a->cols, b->rows, b->cols);
-    lua_pushnumber(L, cs_dot(cs_matrix_size(a), a->data, b->data));
+    double dot = cs_dot(cs_matrix_size(a), a->data, b->data);
+    if (isnan(dot)) cs_check_defined(L, "dot", 1, &dot, a, b);
+    lua_pushnumber(L, dot);
     return 1;
 }
 

@@ -161,6 +161,18 @@ void cs_check_present(lua_State *L, const cs_matrix *matrix, const char *where, 
                      i % matrix->rows + 1, i / matrix->rows + 1, advice);
 }
 
+static bool has_nan(size_t count, const double *x) { return isnan(cs_dot(count, x, x)); }
+
+void cs_check_defined(lua_State *L, const char *where, size_t count, const double *result, const cs_matrix *a,
+                      const cs_matrix *b) {
+    if (has_nan(count, result) && !has_nan(cs_matrix_size(a), a->data) &&
+        !has_nan(cs_matrix_size(b), b->data))
+        cs_raise(
+            L,
+            "%s: there is no real result: an infinite entry, or an overflow, leads to Inf - Inf or 0 * Inf",
+            where);
+}
+
 cs_matrix *cs_check_finite_matrix(lua_State *L, int index, const char *where, const char *name) {
     cs_matrix *matrix = cs_check_matrix(L, index, where, name);
     cs_check_finite(L, matrix, where, name);

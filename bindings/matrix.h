@@ -71,5 +71,9 @@ cs_matrix *cs_check_finite_square(lua_State *L, int index, const char *where, co
 void cs_check_present(lua_State *L, const cs_matrix *matrix, const char *where, const char *name,
                       const char *advice);
 
+/* Raises if a result holds NaN though its arguments do not, since it would pass for a missing value. */
+void cs_check_defined(lua_State *L, const char *where, size_t count, const double *result, const cs_matrix *a,
+                      const cs_matrix *b);
+
 /* Raises with the row and column of the first NaN or Inf. */
 void cs_check_finite(lua_State *L, const cs_matrix *matrix, const char *where, const char *name);

@@ -44,6 +44,7 @@ static int operator_multiply(lua_State *L) {
         cs_multiply(a->rows, a->data, b->data, out);
     else
         cs_gemm(CS_NN, a->rows, b->cols, a->cols, 1, a->data, b->data, 0, out);
+    cs_check_defined(L, where, (size_t)a->rows * b->cols, out, a, b);
     return 1;
 }
 

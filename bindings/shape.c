@@ -89,6 +89,7 @@ static int shape_kron(lua_State *L) {
     for (size_t j = 0; out->rows > 0 && j < (size_t)out->cols; j++)
         cs_gemm(CS_NN, b->rows, a->rows, 1, 1, b->data + j % b->cols * b->rows,
                 a->data + j / b->cols * a->rows, 0, out->data + j * out->rows);
+    cs_check_defined(L, "kron", cs_matrix_size(out), out->data, a, b);
     return 1;
 }
 

@@ -74,6 +74,7 @@ static int push_reduction(lua_State *L, const char *where, cs_statistic statisti
     double single, *out = dim ? push_lines(L, lines, 1)->data : &single;
     cs_check_status(L, where, cs_reduce(cs_scratch(), statistic, lines, options, out));
     if (statistic >= CS_ARGMIN) check_positions(L, where, a, cs_line_count(lines), out, options.skip_missing);
+    if (dim || isnan(single)) cs_check_defined(L, where, cs_line_count(lines), out, a, a);
     if (dim) return 1;
     if (statistic >= CS_ARGMIN) return push_place(L, a, (int)single - 1);
     if (statistic == CS_NONZEROS && !isnan(single))
@@ -118,8 +119,9 @@ static int statistics_center(lua_State *L) {
     const cs_matrix *a = cs_check_matrix(L, 1, "center", "A");
     cs_lines lines = lines_along(a, lua_tointeger(L, 2));
     bool skip_missing = lua_toboolean(L, 3);
-    cs_check_status(L, "center",
-                    cs_center(cs_scratch(), lines, skip_missing, cs_push_matrix(L, a->rows, a->cols)->data));
+    double *out = cs_push_matrix(L, a->rows, a->cols)->data;
+    cs_check_status(L, "center", cs_center(cs_scratch(), lines, skip_missing, out));
+    cs_check_defined(L, "center", cs_matrix_size(a), out, a, a);
     return 1;
 }
 
@@ -135,6 +137,7 @@ static cs_lines push_standardized(lua_State *L, const char *where, const char *n
                  lines.across ? "row" : "column", constant + 1, name,
                  lines.across ? "A:row(A:std(2):gt(0))" : "A:col(A:std(1):gt(0))");
     cs_check_status(L, where, status);
+    cs_check_defined(L, where, cs_matrix_size(a), out, a, a);
     lines.data = out;
     return lines;
 }
@@ -157,7 +160,9 @@ static int statistics_cov(lua_State *L) {
     cs_lines x = lines_along(a, luaL_checkinteger(L, 2)), y = lines_along(b, lua_tointeger(L, 2));
     double ddof = luaL_optnumber(L, 4, 1);
     check_length(L, "cov", a, x, floor(ddof) + 1);
-    cs_check_status(L, "cov", cs_covariance(cs_scratch(), x, y, ddof, push_for_pairs(L, "cov", x, y)->data));
+    cs_matrix *out = push_for_pairs(L, "cov", x, y);
+    cs_check_status(L, "cov", cs_covariance(cs_scratch(), x, y, ddof, out->data));
+    cs_check_defined(L, "cov", cs_matrix_size(out), out->data, a, b);
     return 1;
 }
 
@@ -174,7 +179,9 @@ static int statistics_corr(lua_State *L) {
 static int push_accumulated(lua_State *L, const char *where, bool multiply) {
     const cs_matrix *a = cs_check_matrix(L, 1, where, "A");
     cs_lines lines = lines_along(a, lua_tointeger(L, 2));
-    cs_accumulate(lines, multiply, cs_push_matrix(L, a->rows, a->cols)->data);
+    double *out = cs_push_matrix(L, a->rows, a->cols)->data;
+    cs_accumulate(lines, multiply, out);
+    cs_check_defined(L, where, cs_matrix_size(a), out, a, a);
     return 1;
 }
 
@@ -210,6 +217,7 @@ static int statistics_quantile(lua_State *L) {
     double *out = push_lines(L, lines, count)->data;
     cs_check_status(L, where,
                     cs_quantiles(cs_scratch(), lines, count, levels->data, lua_toboolean(L, 3), out));
+    cs_check_defined(L, where, (size_t)count * cs_line_count(lines), out, a, a);
     if (single) lua_pushnumber(L, *out);
     return 1;
 }

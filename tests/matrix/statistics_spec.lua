@@ -21,6 +21,11 @@ describe("elementwise functions", function()
         assert.same({ 0, 3, -1, 2 ^ 52 + 1 }, matrix { 0.49999999999999994, 2.5, -0.5, 2 ^ 52 + 1 }:round():tolist())
         assert.same({ 0, 1 }, matrix { -1e3, 1e3 }:sigmoid():tolist())
         assert.same({ -math.huge, 0 }, matrix { 0, 1 }:log():tolist())
+        local both = matrix { math.huge, -math.huge }
+        for _, name in ipairs { "sum", "mean", "median", "cumsum" } do
+            fails(function() both[name](both) end, name .. ": there is no real result")
+        end
+        fails(function() matrix { math.huge, 0 }:prod() end, "prod: there is no real result")
         assert.same({ 1e300, 1200 }, { matrix.round(1e300, 20)(1), matrix.round(1234, -2)(1) })
         local exponents = matrix.range(0, 22)
         assert.same(exponents:tolist(), exponents:map(function(k) return 10 ^ k end):log10():tolist())

@@ -12,8 +12,7 @@ local target, arguments = require "tests.support.example_call"(topic)
 -- Outside the solvers, NaN is a missing value that passes through.
 local passes_nan = (topic.module == "matrix" and not topic.declared.file:find("linalg"))
     or topic.module == "plot" or topic.module == "study" or topic.name == "Random:shuffle" or topic.name == "Matrix:dot"
-local makes_nan = judge.has_nan(arguments)
-    or (" center zscore cov corr cumsum dot sum var std kron apply similarity propagate "):find(topic.name:match("%w+$") .. " ")
+local started_with_nan = judge.has_nan(arguments)
 
 -- A tiny rate, or a range of λ over 300 decades, is as honest a request for a long run as a huge count is.
 local slow_place = ({ ["flow.ensemble"] = "option rate", ["critical.diagram"] = "option lambda" })[topic.name]
@@ -55,7 +54,7 @@ local function try(place, spoiler)
     place.set(list, copy(spoiler[2]))
     trial.start("%s as %s", spoiler[1], place.name)
     judge.call(target, list, {
-        nan = makes_nan or passes_nan and spoiler.missing, long = spoiler.long or place.name == slow_place,
+        nan = started_with_nan or passes_nan and spoiler.missing, long = spoiler.long or place.name == slow_place,
     })
 end
 

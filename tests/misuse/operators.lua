@@ -12,7 +12,7 @@ for _, spoiler in ipairs(spoilers.shaped_like(square())) do table.insert(bad, sp
 
 local function try(what, spoiler, call)
     trial.start("%s with %s", what, spoiler[1])
-    judge.call(call, { spoiler[2], n = 1 }, { nan = spoiler.missing or what:find("*", 1, true) })
+    judge.call(call, { spoiler[2], n = 1 }, { nan = spoiler.missing })
 end
 
 local OPERANDS = {

@@ -223,6 +223,18 @@ local function check_inputs(where, self, name, value)
     return X
 end
 
+---@param self costate.Fit
+---@param X costate.Matrix
+---@return costate.Matrix
+local function apply(self, X)
+    local factor = self._model.options.factor
+    if factor == "pca" then return spectral.apply_pca(self._problem.basis, self._W, X) end
+    if factor == "cholesky" then
+        return self._triangle and self._triangle * X or native.apply_cholesky(self._problem.basis, self._W, X)
+    end
+    return multiply(self, self._Z, self._outside, X)
+end
+
 ---Z X for new data, without forming Z.
 ---```lua
 ---local rng = random.new(1)
@@ -232,13 +244,7 @@ end
 ---@param X costate.MatrixLike units × stimuli
 ---@return costate.Matrix
 function Fit:apply(X)
-    X = check_inputs("apply", self, "X", X)
-    local factor = self._model.options.factor
-    if factor == "pca" then return spectral.apply_pca(self._problem.basis, self._W, X) end
-    if factor == "cholesky" then
-        return self._triangle and self._triangle * X or native.apply_cholesky(self._problem.basis, self._W, X)
-    end
-    return multiply(self, self._Z, self._outside, X)
+    return (check.matrix("apply", "the result", apply(self, check_inputs("apply", self, "X", X))))
 end
 
 ---The predicted similarity of each stimulus in A to each in B: AᵀWB, or AᵀZᵀJZB if the fit is centred.
@@ -253,9 +259,10 @@ end
 function Fit:similarity(A, B)
     A = check_inputs("similarity", self, "A", A)
     B = B and check_inputs("similarity", self, "B", B)
-    if self.method ~= "identity" then return inner(A, multiply(self, self._W, 1, B or A)) end
-    local function outputs(X) return reduce.centred(self:apply(X), self._model.options) end
-    return inner(outputs(A), B and outputs(B))
+    local function outputs(X) return reduce.centred(apply(self, X), self._model.options) end
+    local similarities = self.method == "identity" and inner(outputs(A), B and outputs(B))
+        or inner(A, multiply(self, self._W, 1, B or A))
+    return (check.matrix("similarity", "the result", similarities))
 end
 
 ---The fit whose W has the negative eigenvalues of this one set to zero. It is not the best real fit: `fit.gram` is.
