@@ -13,6 +13,7 @@ local active ---@type costate.ProgressBar?
 ---@class costate.ProgressBar
 ---@field update? fun(done: number, total: number, note?: string) nil when nothing would show; a total of 0 is unknown
 ---@field drawn? boolean
+---@field thread? thread
 
 local Bar = {}
 
@@ -43,13 +44,20 @@ local function status(done, total, elapsed)
         ("#"):rep(filled), ("-"):rep(BAR_WIDTH - filled), done, total, duration(elapsed * (1 - share) / share))
 end
 
+---A coroutine that fails or is abandoned never closes its bar.
+---@return boolean
+local function is_inside_a_bar()
+    local state = active and coroutine.status(active.thread)
+    return state == "running" or state == "normal"
+end
+
 ---Use it as `local bar <close> = progress.new(label)`. Only the outermost bar shows.
 ---@param label string
 ---@return costate.ProgressBar
 function progress.new(label)
-    local width = progress.enabled and not active and system.terminal_width(2)
+    local width = progress.enabled and not is_inside_a_bar() and system.terminal_width(2)
     if not width then return SILENT end
-    local bar, start = setmetatable({}, Bar), system.now()
+    local bar, start = setmetatable({ thread = (coroutine.running()) }, Bar), system.now()
     local next_draw = start + QUIET_SECONDS
     function bar.update(done, total, note)
         local now = system.now()
