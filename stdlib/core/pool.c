@@ -73,8 +73,9 @@ static bool receive(int descriptor, void *buffer, size_t size) {
 
 __attribute__((noreturn)) static void serve(const worker_pool *pool, int worker, int descriptor,
                                             pid_t parent) {
-    /* The caller alone answers Ctrl-C, and no worker outlives it. */
-    signal(SIGINT, SIG_IGN);
+    /* The caller alone answers Ctrl-C, and no worker outlives it. If a worker ignored the signal, so would
+     * the programs that it starts. */
+    signal(SIGINT, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(1);
     default_workers = 1;

@@ -32,3 +32,16 @@ describe("a sanitizer's report fails the run, though the exit code is lost:", fu
         end)
     end
 end)
+
+describe("Ctrl-C at a terminal", function()
+    it("also ends a program that a worker started", function()
+        local folder <close> = support.folder()
+        -- `timeout` passes the signal on to its whole process group, as a terminal does.
+        local run = support.run({ "sh", "-c", [[timeout 300 "$0" -e "$1" & while flock -n lock true; do sleep 0.01; done
+            kill -INT $!; wait $!; flock --wait 20 lock true]], support.executable,
+            [[study.sweep({ n = { 1 } }, function() os.execute "exec flock --no-fork lock sleep 40" end)]],
+        }, { cwd = folder.path })
+        assert.matches("interrupted", run.errors)
+        assert.equal(0, run.code)
+    end)
+end)

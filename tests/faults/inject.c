@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "bindings/workspace.h"
 #include "vm/allocator.h"
@@ -22,6 +23,7 @@ enum { MOST_PLACES = 4096 };
 static struct {
     heap_kind heap;
     fault_kind fault;
+    pid_t process; /* Ctrl-C never reaches a worker alone */
     lua_Integer nth, count;
     int place_count;
     uintptr_t places[MOST_PLACES];
@@ -47,7 +49,7 @@ static bool refuses(heap_kind heap, uintptr_t place) {
     lua_Integer past = ++plan.count - plan.nth;
     if (plan.nth == 0) note_place(place);
     if (plan.nth == 0 || past < 0) return false;
-    if (plan.fault == INTERRUPT && past == 0) raise(SIGINT);
+    if (plan.fault == INTERRUPT && past == 0 && getpid() == plan.process) raise(SIGINT);
     /* Lua collects garbage and asks a second time. */
     return plan.fault == FAIL_FROM_THEN_ON || (plan.fault == FAIL_ONCE && past <= (heap == LUA_HEAP));
 }
@@ -98,6 +100,7 @@ static int inject_call(lua_State *L) {
     plan.fault = luaL_checkoption(L, 2, NULL, (const char *[]){"once", "from then on", "interrupt", NULL});
     plan.nth = luaL_checkinteger(L, 3);
     plan.count = plan.place_count = 0;
+    plan.process = getpid();
     lua_settop(L, 4);
     cs_arena_free(cs_scratch()); /* or the blocks that it keeps would never be asked for again */
     plan.heap = heap;
