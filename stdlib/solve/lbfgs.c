@@ -11,6 +11,7 @@ typedef struct {
     const cs_objective *objective;
     const cs_lbfgs_options *options;
     cs_lbfgs_result *result;
+    double *accepted; /* the last good x */
     cs_status status;
     bool started;
 } lbfgs_run;
@@ -38,8 +39,11 @@ static double evaluate(void *context, const double *x, double *gradient, int siz
 
 static int observe(void *context, const double *x, const double *gradient, double value, double x_norm,
                    double gradient_norm, double step, int size, int iteration, int evaluations) {
-    (void)x_norm, (void)step, (void)size, (void)evaluations;
+    (void)x_norm, (void)step, (void)evaluations;
     lbfgs_run *run = context;
+    /* Once rounding makes sᵀy zero, liblbfgs takes a step of NaN, and accepts it. */
+    if (value == DBL_MAX) return true;
+    cs_copy(size, x, run->accepted);
     *run->result = (cs_lbfgs_result){.iterations = iteration, .value = value, .gradient_norm = gradient_norm};
     bool stop =
         gradient_norm <= run->options->gradient_tolerance || iteration >= run->options->max_iterations;
@@ -62,9 +66,13 @@ cs_status cs_lbfgs(const cs_objective *objective, const cs_lbfgs_options *option
     parameters.max_linesearch = 60;
 
     *result = (cs_lbfgs_result){0};
-    lbfgs_run run = {.objective = objective, .options = options, .result = result};
-    if (lbfgs(objective->size, x, NULL, evaluate, observe, &run, &parameters) == LBFGSERR_OUTOFMEMORY)
-        return CS_ENOMEM;
+    double *moving = lbfgs_malloc(objective->size);
+    if (!moving) return CS_ENOMEM;
+    cs_copy(objective->size, x, moving);
+    lbfgs_run run = {.objective = objective, .options = options, .result = result, .accepted = x};
+    int outcome = lbfgs(objective->size, moving, NULL, evaluate, observe, &run, &parameters);
+    lbfgs_free(moving);
+    if (outcome == LBFGSERR_OUTOFMEMORY) return CS_ENOMEM;
     result->converged = result->gradient_norm <= options->gradient_tolerance;
     return run.status;
 }
