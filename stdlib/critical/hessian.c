@@ -13,10 +13,15 @@
 #include "linalg/dense.h"
 #include "linalg/factor.h"
 #include "linalg/spectral.h"
+#include "solve/kronecker.h"
 #include "solve/quadrature.h"
 
-/* L Lᵀ has d⁴ entries. Past this size the iteration does without it. */
-enum { LARGEST_PRECONDITIONED = 80, MOST_NODES = 4000 };
+enum { MOST_NODES = 4000 };
+/* Beside a much stiffer Lᵀ L, rounding would swamp the low eigenvalues. Its own eigenvalues are therefore
+ * capped at this many μ, which moves those by about μ over as much. */
+static const double stiffest = 1e8;
+/* For a solve that is part of the operator, and not of its preconditioner. */
+static const double exact_reduction = 1e-13;
 
 /* A vector holds √w_i B_i for each node i of a rule, so that its norm is that of L². */
 typedef struct {
@@ -27,7 +32,9 @@ typedef struct {
     double *Xt, *roots, *integrals; /* √w, and the integration matrix times √(w_i / w_j) */
     double *forward;                /* U at each node */
     double *left, *right;           /* L B = left (∫ G) right */
-    double *gram;                   /* the Cholesky factor of μ + L Lᵀ, once it is needed */
+    cs_kronecker_sum gram;          /* μ + L Lᵀ, once it is needed */
+    double cap;                     /* on Lᵀ L, or 0 if it needs none */
+    cs_kronecker_sum capping;       /* cap + L Lᵀ */
     double *G, *Z, *mean, *first, *second, *projected;
 } hessian;
 
@@ -147,10 +154,16 @@ static void pull_back(const hessian *h, double factor, const double *v, double *
     }
 }
 
-/* out = (weight (I + V) + data_weight Lᵀ L) v, where V is the double integral. */
-static void apply_terms(const hessian *h, double weight, double data_weight, const double *v, double *out) {
+/* out = (weight (I + V) + data_weight Lᵀ L) v, where V is the double integral. With a cap, Lᵀ L gives way to
+ * cap Lᵀ (cap + L Lᵀ)⁻¹ L. */
+static cs_status apply_terms(cs_arena *arena, hessian *h, double weight, double data_weight, const double *v,
+                             double *out) {
     int d = h->d, size = h->size, nodes = h->nodes;
     apply_endpoint(h, v, h->second);
+    if (h->cap > 0) {
+        CS_TRY(cs_kronecker_solve(arena, &h->capping, h->second));
+        data_weight *= h->cap;
+    }
     begin_adjoint(h, h->second);
     cs_gemm(CS_NN, d, d, d, -weight, h->Xt, h->mean, data_weight, h->second);
 
@@ -161,47 +174,68 @@ static void apply_terms(const hessian *h, double weight, double data_weight, con
     cs_gemm(CS_NT, size, nodes, 1, 1, h->second, h->roots, 1, h->G);
     cs_copy((size_t)size * nodes, h->G, h->Z);
     pull_back(h, weight, v, out);
+    return CS_OK;
+}
+
+/* Turns the basis of L's results until left leftᵀ and rightᵀ right are diagonal, and writes their outer
+ * product. That is the term of L Lᵀ at t = ½. */
+static cs_status diagonalize_middle(cs_arena *arena, const hessian *h, double *diagonal) {
+    CS_ARENA_SCOPE(arena);
+    int d = h->d;
+    double *rows = cs_arena_doubles(arena, d), *cols = cs_arena_doubles(arena, d);
+    if (arena->exhausted) return CS_ENOMEM;
+    CS_TRY(cs_svd(arena, d, d, h->left, h->first, rows, h->second));
+    for (int i = 0; i < h->size; i++) h->left[i] = rows[i % d] * h->second[i];
+    CS_TRY(cs_svd(arena, d, d, h->right, h->first, cols, h->second));
+    for (int i = 0; i < h->size; i++) {
+        h->right[i] = h->first[i] * cols[i / d];
+        diagonal[i] = pow(rows[i % d] * cols[i / d], 2);
+    }
+    return CS_OK;
 }
 
 /* L Lᵀ = Σ w_i (right_iᵀ right_i) ⊗ (left_i left_iᵀ), where left_i = left U_i⁻¹ and right_i = U_i right. */
-static cs_status factor_gram(cs_arena *arena, hessian *h) {
+static cs_status prepare_gram(cs_arena *arena, hessian *h) {
     int d = h->d, size = h->size;
-    if (!(h->gram = cs_arena_doubles(arena, (size_t)size * size))) return CS_ENOMEM;
-    double *lefts = h->G, *rights = h->Z;
+    double *lefts, *rights, *diagonal = cs_arena_doubles(arena, size);
+    CS_TAKE_DOUBLES(arena, (size_t)size * h->nodes, &lefts, &rights);
+    CS_TRY(diagonalize_middle(arena, h, diagonal));
     for (int i = 0; i < h->nodes; i++) {
+        double *A = lefts + (size_t)i * size, *B = rights + (size_t)i * size;
         cs_multiply(d, h->left, backward(h, i), h->first);
-        cs_gemm(CS_NT, d, d, d, h->roots[i] * h->roots[i], h->first, h->first, 0, lefts + (size_t)i * size);
+        cs_gemm(CS_NT, d, d, d, h->roots[i] * h->roots[i], h->first, h->first, 0, A);
         cs_multiply(d, forward(h, i), h->right, h->first);
-        cs_gemm(CS_TN, d, d, d, 1, h->first, h->first, 0, rights + (size_t)i * size);
+        cs_gemm(CS_TN, d, d, d, 1, h->first, h->first, 0, B);
     }
-    for (int block = 0; block < size; block++) {
-        CS_TRY(cs_poll_cancel());
-        cs_gemm_strided(CS_NT, size, 1, h->nodes, 1, lefts, size, rights + block, size, 0, h->first, size);
-        double *corner = h->gram + (size_t)(block % d) * d + (size_t)(block / d) * d * size;
-        for (int j = 0; j < d; j++) cs_copy(d, h->first + j * d, corner + (size_t)j * size);
-    }
-    double rounding = DBL_EPSILON * cs_trace(size, h->gram);
-    cs_add_identity(size, h->mu > 0 ? fmax(h->mu, 100 * rounding) : rounding / size, h->gram);
-    return cs_cholesky(size, h->gram);
+    h->gram = h->capping =
+        (cs_kronecker_sum){d, h->nodes, lefts, rights, diagonal, h->cap, .reduction = exact_reduction};
+    h->gram.shift = h->mu;
+    /* What a solve leaves undone lies along the stiff directions, and must be small beside their share of the
+     * result. */
+    if (h->mu > 0) h->gram.reduction = fmin(0.1, fmax(h->mu / cs_max_abs(size, diagonal), 1 / stiffest));
+    if (h->cap > 0) CS_TRY(cs_kronecker_prepare(arena, &h->capping));
+    return cs_kronecker_prepare(arena, &h->gram);
 }
 
 /* v −= Lᵀ (μ + L Lᵀ)⁻¹ L v. That is μ (μ + Lᵀ L)⁻¹ v, or at 0⁺ the projection on the null space of L. */
-static void soften(const hessian *h, double *v) {
+static cs_status soften(cs_arena *arena, hessian *h, double *v) {
     apply_endpoint(h, v, h->second);
-    cs_cholesky_solve(h->size, h->gram, 1, h->second);
+    CS_TRY(cs_kronecker_solve(arena, &h->gram, h->second));
     begin_adjoint(h, h->second);
     cs_gemm(CS_NT, h->size, h->nodes, 1, -1, h->second, h->roots, 0, h->Z);
     pull_back(h, 1, v, v);
+    return CS_OK;
 }
 
 /* The paths that miss R get the eigenvalue 2, above every one of interest: those gather at 1. */
-static void apply_limit(const hessian *h, const double *v, double *out) {
+static cs_status apply_limit(cs_arena *arena, hessian *h, const double *v, double *out) {
     size_t length = (size_t)h->size * h->nodes;
     cs_copy(length, v, h->projected);
-    soften(h, h->projected);
-    apply_terms(h, 1, 0, h->projected, out);
-    soften(h, out);
+    CS_TRY(soften(arena, h, h->projected));
+    CS_TRY(apply_terms(arena, h, 1, 0, h->projected, out));
+    CS_TRY(soften(arena, h, out));
     for (size_t i = 0; i < length; i++) out[i] += 2 * (v[i] - h->projected[i]);
+    return CS_OK;
 }
 
 static void refine(const hessian *h, const double *v, double *fine) {
@@ -213,22 +247,23 @@ static void coarsen(const hessian *h, const double *fine, double *v) {
 }
 
 static cs_status apply(void *context, cs_arena *arena, const double *v, double *out) {
-    (void)arena;
-    const hessian *h = context;
+    hessian *h = context;
     refine(h, v, h->fine_in);
     if (h->mu > 0)
-        apply_terms(h, h->mu, 1, h->fine_in, h->fine_out);
+        CS_TRY(apply_terms(arena, h, h->mu, 1, h->fine_in, h->fine_out));
     else
-        apply_limit(h, h->fine_in, h->fine_out);
+        CS_TRY(apply_limit(arena, h, h->fine_in, h->fine_out));
     coarsen(h, h->fine_out, out);
     return CS_OK;
 }
 
 static cs_status precondition(void *context, cs_arena *arena, double *v) {
-    (void)arena;
-    const hessian *h = context;
+    hessian *h = context;
     refine(h, v, h->fine_in);
-    soften(h, h->fine_in);
+    cs_copy((size_t)h->size * h->nodes, h->fine_in, h->fine_out);
+    CS_TRY(soften(arena, h, h->fine_in));
+    if (h->cap > 0)
+        cs_combine((size_t)h->size * h->nodes, 1, h->fine_in, 1 / stiffest, h->fine_out, h->fine_in);
     coarsen(h, h->fine_in, v);
     return CS_OK;
 }
@@ -241,12 +276,12 @@ cs_status cs_point_stability(cs_arena *arena, const cs_problem *problem, const d
     stability->nodes += options->extra_nodes;
     CS_TRY(build(arena, problem, X, stability->nodes, stability->nodes + spare + options->extra_nodes, &h));
     cs_symmetric_operator op = {h.size * h.coarse_nodes, &h, apply, NULL};
-    if (h.mu > 0 && op.size > CS_LARGEST_DENSE_SPECTRUM && h.d <= LARGEST_PRECONDITIONED)
-        op.precondition = precondition;
-    if (h.mu == 0 || op.precondition) CS_TRY(factor_gram(arena, &h));
-
+    if (h.mu > 0 && op.size > CS_LARGEST_DENSE_SPECTRUM) op.precondition = precondition;
     double unit = h.mu > 0 ? h.mu : 1;
     double stiffness = cs_dot(h.size, h.left, h.left) * cs_dot(h.size, h.right, h.right) / h.size;
+    if (h.mu > 0 && stiffness > stiffest * h.mu) stiffness = h.cap = stiffest * h.mu;
+    if (h.mu == 0 || op.precondition || h.cap > 0) CS_TRY(prepare_gram(arena, &h));
+
     cs_spectrum_options request = {.wanted = options->wanted,
                                    .zero = 1e-7 * unit + 100 * DBL_EPSILON * stiffness,
                                    .tolerance = 3e-7 * fmin(unit, sqrt(unit)),

@@ -87,17 +87,29 @@ static void restart(search_space *space) {
     cs_identity(kept, space->ritz);
 }
 
+/* How much rounding the operator leaves in the image of a unit vector: no residual gets far below that. */
+static cs_status measure_noise(const search_space *space, double *noise) {
+    int size = space->op->size;
+    double *scaled = space->work, *image = space->work + size;
+    cs_combine(size, 3, space->basis, 0, space->basis, scaled);
+    CS_TRY(space->op->apply(space->op->context, space->arena, scaled, image));
+    cs_combine(size, 1.0 / 3, image, -1, space->images, image);
+    *noise = cs_norm(size, image);
+    return CS_OK;
+}
+
 /* Stops early once `wanted` proves too few. Leaves the Ritz vectors in space->work. */
 static cs_status converge(search_space *space, const cs_spectrum_options *options, int wanted) {
     const cs_symmetric_operator *op = space->op;
     int size = op->size, added = space->block;
     cs_random random = cs_random_new(0, 0);
     cs_random_normal(&random, (size_t)size * added, space->basis);
-    double largest = 0;
+    double largest = 0, noise = 0;
     for (int iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
         CS_TRY(cs_report_progress(options->progress, iteration, 0));
         CS_TRY(extend(space, added));
         if (space->values[wanted - 1] <= options->zero) return CS_OK;
+        if (iteration == 0) CS_TRY(measure_noise(space, &noise));
         largest = fmax(largest, fmax(-space->values[0], space->values[space->count - 1]));
         if (space->count + space->block > space->capacity) restart(space);
         space->previous_count = space->count;
@@ -106,12 +118,13 @@ static cs_status converge(search_space *space, const cs_spectrum_options *option
         double *residuals = space->basis + (size_t)space->count * size;
         cs_gemm(CS_NN, size, space->block, space->count, 1, space->basis, space->ritz, 0, space->work);
         cs_gemm(CS_NN, size, space->block, space->count, 1, space->images, space->ritz, 0, residuals);
+        double tolerance = fmax(options->tolerance, fmax(100 * DBL_EPSILON * largest, 10 * noise));
         added = 0;
         for (int j = 0; j < space->block && (added > 0 || j < wanted); j++) {
             double *residual = residuals + (size_t)added * size;
             cs_combine(size, 1, residuals + (size_t)j * size, -space->values[j],
                        space->work + (size_t)j * size, residual);
-            if (cs_norm(size, residual) <= fmax(options->tolerance, 100 * DBL_EPSILON * largest)) continue;
+            if (cs_norm(size, residual) <= tolerance) continue;
             if (op->precondition) CS_TRY(op->precondition(op->context, space->arena, residual));
             added++;
         }

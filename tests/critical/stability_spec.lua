@@ -77,6 +77,30 @@ describe("stability", function()
         end
     end)
 
+    it("keeps its digits however much stiffer the data are than the penalty", function()
+        for _, d in ipairs { 2, 7 } do
+            local rng = random.new(d)
+            local R, Sigma = 1e3 * expm(rng:normal(d, d) / d), support.covariance(rng, d, 1e4)
+            local limit = critical.solve(flow.problem { R = R, Sigma = Sigma, lambda = "0+" }, { guess = logm(R) })
+            for _, lambda in ipairs { 1e-8, 1e-14 } do
+                local stability = critical.solve(limit.net:with { lambda = lambda }, { guess = limit.C }):stability()
+                assert.same({ 0, 0 }, { stability.index, stability.nullity })
+                close(limit:stability().eigenvalues(1), stability.eigenvalues(1) / lambda, 1e-7)
+            end
+        end
+    end)
+
+    it("needs no dense preconditioner, however small lambda is", function()
+        -- The lowest direction stays within the plane of the rotation.
+        for _, lambda in ipairs { 1e-6, "0+" } do
+            local small, d = critical.solve(flow.problem { R = 2 * TURN, lambda = lambda }, { branch = 0 }), 33
+            local rest = matrix.linspace(1.1, 1.5, d - 2)
+            local large = critical.solve(flow.problem { R = matrix.blockdiag(2 * TURN, rest:diag()), lambda = lambda },
+                { guess = matrix.blockdiag(small.C, rest:log():diag()) })
+            close(small:stability().eigenvalues(1), large:stability { count = 1 }.eigenvalues(1), 1e-7)
+        end
+    end)
+
     it("iterates to the same repeated eigenvalues in a larger problem", function()
         -- The plane of the rotation keeps its own eigenvalues among those of the whole.
         local expected, d = cases.rotation.branches[2].points[3], 9
