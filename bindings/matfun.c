@@ -81,8 +81,9 @@ static int matfun_sqrtm(lua_State *L) {
     cs_status status = cs_sqrtm(cs_scratch(), n, a->data, real, imaginary, &culprit);
     if (status == CS_ENONFINITE) cs_check_finite(L, a, "sqrtm", "A");
     if (status == CS_ESINGULAR)
-        cs_raise(L, "sqrtm: A is singular with a nilpotent part, so no real square root is a function of A, "
-                    "and no complex one either");
+        cs_raise(L,
+                 "sqrtm: to working precision A has a nilpotent part, so no real square root is a "
+                 "polynomial in A, nor any complex one. It may have other roots, which sqrtm does not seek");
     if (status == CS_ENOREAL)
         cs_raise(L,
                  "sqrtm: A has no real square root: its negative eigenvalue %.6g " UNPAIRED

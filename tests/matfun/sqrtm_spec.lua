@@ -60,6 +60,7 @@ describe("sqrtm", function()
     end)
 
     it("refuses a nilpotent part", function()
+        fails(function() sqrtm(build.jordan(3, 0) ^ 2) end, "nilpotent", "may have other roots")
         fails(function() sqrtm { { 3, -9 }, { 1, -3 } } end, "no real square root", "nilpotent")
         fails(function() sqrtm({ { 0, 1, 2 }, { 0, 1, 1 }, { 0, 0, 0 } }, { complex = true }) end, "nilpotent")
         for _, B in ipairs { blocks(jordan(2, 0), 1), blocks(jordan(4, 0), R) } do
