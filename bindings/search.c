@@ -35,12 +35,13 @@ static int search_minimum(lua_State *L) {
     return 1;
 }
 
-/* descend(net, C) returns nothing if it does not converge. */
+/* descend(net, C, settle) returns nothing if it does not converge. */
 static int search_descend(lua_State *L) {
+    bool settle = lua_toboolean(L, 3);
     cs_problem problem = cs_push_problem(L, 1);
     cs_point point = {.X = cs_push_unit_time(L, 2, &problem),
                       .F = cs_push_matrix(L, problem.d, problem.d)->data};
-    cs_status status = cs_point_descend(cs_scratch(), &problem, &point);
+    cs_status status = cs_point_descend(cs_scratch(), &problem, settle, &point);
     if (cs_gave_up(status)) return 0;
     cs_check_status(L, "critical.minimum", status);
     cs_push_point(L, &problem, &point);

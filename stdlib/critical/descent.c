@@ -12,9 +12,9 @@
 #include "linalg/spectral.h"
 #include "solve/lbfgs.h"
 
-enum { LEGS_PER_STAGE = 3, ROUGH_LEGS = 8, POLISHING_LEGS = 10, MEMORY = 8 };
+enum { LEGS_PER_STAGE = 3, ROUGH_LEGS = 8, POLISHING_LEGS = 10, SETTLING_LEGS = 13, MEMORY = 8 };
 /* Gradients at which a descent stops, for each unit of the square root of the energy. */
-static const double rough_gradient = 2e-3, polished_gradient = 5e-5;
+static const double rough_gradient = 2e-3, polished_gradient = 5e-5, settled_gradient = 2e-7;
 /* A descent starts at no smaller a μ than this, relative to the data's curvature, so that the end of the path
  * does not outrun the rest. */
 static const double first_mu = 0.01, mu_ratio = 10;
@@ -190,6 +190,7 @@ cs_status cs_chain_descend(cs_arena *arena, const cs_problem *plain, cs_descent_
     CS_TRY(cs_chain_new(arena, d, chain->layers, &run.moved));
     if (length > INT_MAX) return CS_ENOMEM;
     if (kind == CS_POLISH) return run_legs(&run, POLISHING_LEGS, polished_gradient);
+    if (kind == CS_SETTLE) return run_legs(&run, SETTLING_LEGS, settled_gradient);
 
     double mu = fmin(first_mu * cs_data_cost(plain, chain->F, run.first, run.second) / d, 1e100);
     for (run.problem.lambda = mu; run.problem.lambda > 2 * plain->lambda; run.problem.lambda /= mu_ratio)

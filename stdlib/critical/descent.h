@@ -12,6 +12,7 @@ cs_status cs_descent_problem(cs_arena *arena, const cs_problem *problem, cs_prob
 typedef enum {
     CS_FROM_AFAR, /* to near enough a minimum to rank it */
     CS_POLISH,    /* from there on */
+    CS_SETTLE,    /* and on to the lowest place of a valley that is nearly flat */
 } cs_descent_kind;
 
 cs_status cs_chain_descend(cs_arena *arena, const cs_problem *plain, cs_descent_kind kind, cs_chain *chain);

@@ -18,6 +18,7 @@ typedef struct {
     cs_problem plain;
     cs_random random;
     int layers;
+    cs_descent_kind polish;
     double *turn, *stretch; /* the logarithms of the polar factors of R */
     double *S, *H;          /* the start in hand */
     cs_point point;
@@ -48,9 +49,10 @@ static cs_status choose_start(cs_arena *arena, search *s, int number) {
     return cs_perturb(arena, d, number < 2 ? nudge : share * unit, &s->random, s->H);
 }
 
-/* Newton's method from a chain at a minimum, with more layers until that start is good enough. */
+/* Newton's method from a chain at a minimum, with more layers until that start is good enough. If `thorough`,
+ * those later tries allow for a minimum that is nearly flat. */
 static cs_status solve_from_chain(cs_arena *arena, cs_equation *equation, const cs_problem *plain,
-                                  cs_chain chain, cs_point *point) {
+                                  cs_chain chain, bool thorough, cs_point *point) {
     CS_ARENA_SCOPE(arena);
     size_t size = (size_t)chain.d * chain.d;
     double *guess = cs_arena_doubles(arena, size), energy;
@@ -59,6 +61,10 @@ static cs_status solve_from_chain(cs_arena *arena, cs_equation *equation, const 
         CS_TRY(cs_chain_to_point(arena, &chain, guess, &energy));
         cs_copy(size, guess, point->X);
         cs_status status = cs_point_solve(arena, equation, NEWTON_ITERATIONS, point);
+        if (cs_gave_up(status) && thorough && refinements > 0) {
+            cs_copy(size, guess, point->X);
+            status = cs_point_solve_in_valley(arena, equation, point);
+        }
         if (!cs_gave_up(status)) CS_TRY(status);
         /* A point far from the guess is some other one. */
         cs_combine(size, 1, guess, -1, point->X, guess);
@@ -66,7 +72,7 @@ static cs_status solve_from_chain(cs_arena *arena, cs_equation *equation, const 
         if (refinements == MOST_REFINEMENTS) return CS_ENOCONVERGE;
         cs_chain coarse = chain;
         CS_TRY(cs_chain_refine(arena, &coarse, &chain));
-        CS_TRY(cs_chain_descend(arena, plain, CS_POLISH, &chain));
+        CS_TRY(cs_chain_descend(arena, plain, thorough ? CS_SETTLE : CS_POLISH, &chain));
     }
 }
 
@@ -98,14 +104,14 @@ static cs_status lower_mu(cs_arena *arena, const cs_problem *from, const cs_prob
  * larger μ, and back down along the branch. */
 static cs_status finish(cs_arena *arena, search *s, cs_chain *chain) {
     CS_ARENA_SCOPE(arena);
-    cs_status status = solve_from_chain(arena, &s->equation, &s->plain, *chain, &s->point);
+    cs_status status = solve_from_chain(arena, &s->equation, &s->plain, *chain, true, &s->point);
     if (!cs_gave_up(status)) return status;
     cs_equation easier;
     CS_TRY(cs_equation_init(arena, &s->plain, &easier));
     for (int detour = 0; detour < MOST_DETOURS && cs_gave_up(status); detour++) {
         easier.problem.lambda *= 10;
         CS_TRY(cs_chain_descend(arena, &easier.problem, CS_POLISH, chain));
-        status = solve_from_chain(arena, &easier, &easier.problem, *chain, &s->point);
+        status = solve_from_chain(arena, &easier, &easier.problem, *chain, false, &s->point);
     }
     CS_TRY(status);
     CS_TRY(lower_mu(arena, &easier.problem, &s->plain, s->point.X));
@@ -130,13 +136,15 @@ static cs_status try_start(cs_arena *arena, search *s, cs_point *best) {
     CS_TRY(cs_chain_along(arena, problem->d, s->layers, s->S, s->H, &chain));
     CS_TRY(cs_chain_descend(arena, &s->plain, CS_FROM_AFAR, &chain));
     CS_TRY(cs_chain_to_point(arena, &chain, s->point.X, &energy));
-    if (!is_promising(s, energy + cs_data_cost(&s->plain, chain.F, s->S, s->H) / s->plain.lambda, energy))
-        return CS_OK;
+    double rough = energy + cs_data_cost(&s->plain, chain.F, s->S, s->H) / s->plain.lambda;
+    if (!is_promising(s, rough, energy)) return CS_OK;
     /* A rough descent can end beside a saddle, and Newton's method would settle for that. */
-    CS_TRY(cs_chain_descend(arena, &s->plain, CS_POLISH, &chain));
+    CS_TRY(cs_chain_descend(arena, &s->plain, s->polish, &chain));
     CS_TRY(finish(arena, s, &chain));
-    /* Among equals the first stays, so that rounding does not choose between mirror images. */
     double merit = cs_point_merit(problem, &s->point);
+    /* A detour can come down on another branch, well above the path that is already known. */
+    if (merit > rough + merit_error * energy + 1e-9 * (1 + rough)) return CS_ENOCONVERGE;
+    /* Among equals the first stays, so that rounding does not choose between mirror images. */
     if (merit >= s->least * (1 - 1e-11)) return CS_OK;
     s->least = merit;
     cs_copy((size_t)problem->d * problem->d, s->point.X, best->X);
@@ -144,7 +152,8 @@ static cs_status try_start(cs_arena *arena, search *s, cs_point *best) {
 }
 
 static cs_status begin(cs_arena *arena, const cs_problem *problem, uint64_t seed, search *s) {
-    *s = (search){.random = cs_random_new(seed, 0), .least = INFINITY, .least_rough = INFINITY};
+    *s = (search){
+        .random = cs_random_new(seed, 0), .polish = CS_POLISH, .least = INFINITY, .least_rough = INFINITY};
     CS_TAKE_DOUBLES(arena, (size_t)problem->d * problem->d, &s->turn, &s->stretch, &s->S, &s->H);
     CS_TRY(cs_point_new(arena, problem->d, &s->point));
     CS_TRY(cs_equation_init(arena, problem, &s->equation));
@@ -163,7 +172,7 @@ static cs_status choose_layers(cs_arena *arena, search *s, const double *S, cons
     return CS_OK;
 }
 
-cs_status cs_point_descend(cs_arena *arena, const cs_problem *problem, cs_point *point) {
+cs_status cs_point_descend(cs_arena *arena, const cs_problem *problem, bool settle, cs_point *point) {
     CS_ARENA_SCOPE(arena);
     search s;
     CS_TRY(begin(arena, problem, 0, &s));
@@ -171,6 +180,7 @@ cs_status cs_point_descend(cs_arena *arena, const cs_problem *problem, cs_point 
     cs_combine((size_t)problem->d * problem->d, 1, point->X, -1, s.H, s.S);
     CS_TRY(choose_layers(arena, &s, s.S, s.H));
     s.layers *= 2;
+    if (settle) s.polish = CS_SETTLE;
     CS_TRY(try_start(arena, &s, point));
     return s.least < INFINITY ? cs_point_measure(arena, &s.equation, point) : CS_ENOCONVERGE;
 }

@@ -16,8 +16,9 @@ typedef struct {
 cs_status cs_find_minimum(cs_arena *arena, const cs_problem *problem, const cs_minimum_options *options,
                           cs_point *best);
 
-/* Moves point->X to the minimum that lies downhill from its path. */
-cs_status cs_point_descend(cs_arena *arena, const cs_problem *problem, cs_point *point);
+/* Moves point->X to the minimum that lies downhill from its path. `settle` takes longer, and gets away from
+ * a saddle that is nearly flat. */
+cs_status cs_point_descend(cs_arena *arena, const cs_problem *problem, bool settle, cs_point *point);
 
 /* What orders critical points: the cost less its constant part, over μ. At 0⁺ that is ½ |X|². */
 double cs_point_merit(const cs_problem *problem, const cs_point *point);

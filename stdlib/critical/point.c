@@ -4,9 +4,11 @@
 
 #include "linalg/dense.h"
 #include "solve/newton.h"
+#include "solve/valley.h"
 
-/* GMRES is faster from the first size up. A dense Jacobian is still the surer, up to the second. */
-enum { SMALLEST_MATRIX_FREE = 5, LARGEST_DENSE = 16 };
+/* GMRES is faster from the first size up. A dense Jacobian is still the surer, up to the second. As a last
+ * resort it serves up to the third, where it takes 200 MB. */
+enum { SMALLEST_MATRIX_FREE = 5, LARGEST_DENSE = 16, LARGEST_IN_VALLEY = 48 };
 
 cs_status cs_point_new(cs_arena *arena, int d, cs_point *point) {
     *point =
@@ -50,6 +52,14 @@ cs_status cs_point_solve(cs_arena *arena, cs_equation *equation, int max_iterati
     if (status == CS_ENOCONVERGE && d >= SMALLEST_MATRIX_FREE && d <= LARGEST_DENSE)
         status = attempt(arena, equation, true, max_iterations, point);
     return status;
+}
+
+cs_status cs_point_solve_in_valley(cs_arena *arena, cs_equation *equation, cs_point *point) {
+    enum { VALLEY_STEPS = 60, NEWTON_STEPS = 10 };
+    if (equation->problem.d > LARGEST_IN_VALLEY) return CS_ENOCONVERGE;
+    cs_system system = cs_equation_system(equation, true);
+    CS_TRY(cs_follow_valley(arena, &system, VALLEY_STEPS, point->X));
+    return cs_point_solve(arena, equation, NEWTON_STEPS, point);
 }
 
 bool cs_point_is_constant(int d, const double *X) {

@@ -78,6 +78,14 @@ describe("critical.minimum", function()
         end
     end)
 
+    it("reaches a true minimum where negative eigenvalues can pair in many ways of almost equal cost", function()
+        for _, case in ipairs { { 2, 0.05 }, { 4, 0.05 }, { 2, "0+" } } do
+            local G = random.new(case[1]):normal(16, 16)
+            local p = critical.minimum(flow.problem { R = (G + G.T) / math.sqrt(32), lambda = case[2] }, { starts = 2 })
+            assert.same({ 0, 0 }, { p.index, p.nullity })
+        end
+    end)
+
     it("does not depend on the basis, and scales with T", function()
         local rng, d = random.new(4), 6
         local R, Sigma, Q = rng:normal(d, d) / 2, support.covariance(rng, d, 10), rng:normal(d, d):svd()
@@ -123,6 +131,16 @@ describe("critical.solve on a branch of the logarithm", function()
         assert.is_true(norms[1] + 2 < norms[2] and norms[2] + 2 < norms[3])
         local case = cases.vanishing[2]
         near(case.C, critical.solve(problem(case), { branch = 0 }).C, 1e-10)
+    end)
+
+    it("lets no point stand in for a branch if it is nearer to another logarithm", function()
+        for _, seed in ipairs { 2, 5, 16 } do
+            local R = expm(1.3 * random.new(seed):normal(2, 2))
+            local C = critical.solve(flow.problem { R = R, lambda = "0+" }, { branch = 1 }).C
+            for _, other in ipairs { 0, 2 } do
+                assert.is_true((C - logm(R, { branch = 1 })):norm() < (C - logm(R, { branch = other })):norm())
+            end
+        end
     end)
 
     it("needs a real logarithm", function()

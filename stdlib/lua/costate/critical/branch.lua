@@ -229,7 +229,8 @@ function Branch:describe()
             })
         end
     end
-    return ("branch of %d points: %s\n%s"):format(#self.points, self.stopped, text.align(rows))
+    return ("branch of %d points: %s\n%s%s"):format(#self.points, self.stopped, text.align(rows),
+        segments and "" or "\nBifurcations were not sought; bifurcations = true finds them.")
 end
 
 return branch

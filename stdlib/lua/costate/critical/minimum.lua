@@ -8,16 +8,19 @@ local solve = require "costate.critical.solve"
 local minimum = {}
 
 -- Up to this width the Hessian costs little more than the search.
-local LARGEST_CHECKED, MOST_ESCAPES = 32, 10
--- A chain of layers cannot resolve a direction this flat.
+local LARGEST_ALWAYS_CHECKED, MOST_ESCAPES = 32, 10
+-- The saddles that are flat enough to stop a descent lie near a half turn, where the 2-norm of TC is π or more.
+local WELL_SHORT_OF_HALF_TURN = 2.5
+-- A saddle this flat costs all but the same as the minimum beside it.
 local NEARLY_FLAT = 1e-2
 
 ---A critical point downhill from a guess.
 ---@param net costate.Problem
 ---@param guess costate.Matrix
+---@param settle? boolean whether to go on where it is nearly flat
 ---@return costate.Point?
-function minimum.descend(net, guess)
-    local found = native.descend(net, guess)
+function minimum.descend(net, guess, settle)
+    local found = native.descend(net, guess, settle)
     return found and point.new(found, net)
 end
 
@@ -30,7 +33,8 @@ function minimum.search(where, net, options)
     local bar <close> = progress.new("minimum: descents")
     local found = native.minimum(net, options, bar.update)
     if not found then
-        check.fail("%s: no descent converged; try more starts, or trace the minimum from a larger lambda", where)
+        check.fail("%s: no descent converged; try more starts, or trace the minimum from a larger lambda. "
+            .. 'flow.train with batch = "full" gives layers that come close to it', where)
     end
     return point.new(found, net)
 end
@@ -42,7 +46,7 @@ local function escape(saddle)
     local net, direction = saddle.net, saddle:stability().directions[1](0)
     local merit = net.lambda == "0+" and "norm" or "cost"
     for _, length in ipairs { 0.3, -0.3, 1, -1, 3, -3 } do
-        local found = minimum.descend(net, saddle.C + length / net.T / direction:norm() * direction)
+        local found = minimum.descend(net, saddle.C + length / net.T / direction:norm() * direction, true)
         if found and found[merit] < saddle[merit] * (1 - 1e-12) then return found end
     end
     return nil
@@ -54,12 +58,13 @@ end
 ---@return costate.Point
 function minimum.checked(where, net, options)
     local best = minimum.search(where, net.lambda == 0 and net:with { lambda = "0+" } or net, options)
-    for _ = 1, net.d <= LARGEST_CHECKED and MOST_ESCAPES or 0 do
+    local checks = net.d <= LARGEST_ALWAYS_CHECKED or net.T * best.C:norm(2) > WELL_SHORT_OF_HALF_TURN
+    for _ = 1, checks and MOST_ESCAPES or 0 do
         local lower = best.index > 0 and escape(best)
         if not lower then break end
         best = lower
     end
-    if net.d <= LARGEST_CHECKED and best.index > 0 then
+    if checks and best.index > 0 then
         local curvature = best:stability().eigenvalues(1) / (best.lambda == "0+" and 1 or best.lambda)
         local report = curvature > -NEARLY_FLAT and check.warn or check.fail
         report("%s: the best point found, at cost %.10g, still has a direction of curvature %.1e lambda; "
