@@ -18,6 +18,8 @@ local function atlas(jobs)
     return function() return each(critical.atlas(problem(TURN, 1), options).points, "cost") end
 end
 
+local rows
+
 local workloads = {
     operators = function()
         local C = (A * B + 2 * A.T - B / 3) ^ 3
@@ -103,6 +105,13 @@ local workloads = {
     sweeps = function()
         local function work(case, stream) return { x = case.n * stream:normal(2, 2) } end
         return study.sweep({ n = { 1 } }, work, { seed = 1, jobs = 2 }):column("x")
+    end,
+    ["saved rows"] = function()
+        rows = rows or study.sweep({ n = { 1 } }, function() return { A = A, p = critical.solve(problem(2, 1)) } end)
+        rows[1].p.index = nil -- or it would be computed only once
+        rows:save("rows.csv")
+        local file <close> = assert(io.open("rows.csv"))
+        return file:read("a")
     end,
 }
 

@@ -90,8 +90,7 @@ function Files:hash(place)
     if kind == "other" then self.volatile = true end
     if kind ~= "file" then return false end
     if not self.hashes[place] or self.hashes[place].stamp ~= stamp then
-        local ok, bytes = pcall(disk.read, place)
-        if not ok and bytes == "not enough memory" then error(bytes, 0) end
+        local ok, bytes = check.attempt(disk.read, place)
         self.hashes[place] = { stamp = stamp, hash = ok and sha256(bytes) }
     end
     return self.hashes[place].hash

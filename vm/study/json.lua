@@ -1,4 +1,5 @@
 -- Plain data as strict JSON in which numbers round-trip. dkjson alone would write 14 digits, and null for NaN.
+local check = require "costate.check"
 local dkjson = require("vm.installed")("dkjson")
 local value = require "costate.study.value"
 
@@ -71,8 +72,7 @@ end
 ---@return string? problem
 function json.decode(text)
     if is_too_deep(text) then return nil, ("is nested past the limit of %d levels"):format(DEEPEST) end
-    local ok, data = pcall(dkjson.decode, text, 1, nil, nil)
-    if not ok and (data == "not enough memory" or data:find("interrupted$")) then error(data, 0) end
+    local ok, data = check.attempt(dkjson.decode, text, 1, nil, nil)
     if ok and type(data) == "table" then return data end
     return nil, "is damaged"
 end

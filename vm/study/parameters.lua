@@ -42,7 +42,7 @@ local function parse(word, default)
     end
     if matrix.is(default) then
         local rows = parse(word, word:find("^%s*[[{]%s*[[{]") and { { 0.0 } } or { 0.0 })
-        local ok, parsed = pcall(matrix --[[@as function]], rows)
+        local ok, parsed = check.attempt(matrix --[[@as function]], rows)
         return ok and parsed or nil, "a matrix such as {{0, -1}, {1, 0}}"
     end
     if not value.is_list(default) then return nil, "set in the script, since it is a table with names" end

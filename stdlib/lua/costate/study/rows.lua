@@ -50,7 +50,7 @@ function rows.tabulate(list, brief)
             if type(item) ~= "number" and type(item) ~= "string" then
                 local kept, data = false, nil
                 if not (brief and (value.result_type(item) or matrix.is(item) and item.rows * item.cols > 100)) then
-                    kept, data = pcall(value.plain, "save", name, item)
+                    kept, data = check.attempt(value.plain, "save", name, item)
                 end
                 if kept then plain[i][name] = data else plain[i][name] = errors.describe(item) end
             end

@@ -74,8 +74,7 @@ local function public_fields(result, metatable)
         return not left_out[math.type(key) and 1 or key] and not (type(key) == "string" and key:find("^_"))
     end
     for key in next, metatable.lazy do
-        local ok, problem = pcall(function() return is_public(key) and result[key] end)
-        if not ok and tostring(problem):find("interrupted$") then error(problem, 0) end
+        check.attempt(function() return is_public(key) and result[key] end)
     end
     for key, item in next, result do
         if is_public(key) and type(item) ~= "function" then fields[key] = item end
