@@ -23,6 +23,7 @@ typedef struct {
     double *S, *H;          /* the start in hand */
     cs_point point;
     double least, least_rough;
+    double ceiling;                   /* a merit that some chain shows the minimum to be under */
     double finished[MOST_REMEMBERED]; /* rough merits */
     int finished_count;
 } search;
@@ -137,13 +138,12 @@ static cs_status try_start(cs_arena *arena, search *s, cs_point *best) {
     CS_TRY(cs_chain_descend(arena, &s->plain, CS_FROM_AFAR, &chain));
     CS_TRY(cs_chain_to_point(arena, &chain, s->point.X, &energy));
     double rough = energy + cs_data_cost(&s->plain, chain.F, s->S, s->H) / s->plain.lambda;
+    s->ceiling = fmin(s->ceiling, rough + merit_error * energy + 1e-9 * (1 + rough));
     if (!is_promising(s, rough, energy)) return CS_OK;
     /* A rough descent can end beside a saddle, and Newton's method would settle for that. */
     CS_TRY(cs_chain_descend(arena, &s->plain, s->polish, &chain));
     CS_TRY(finish(arena, s, &chain));
     double merit = cs_point_merit(problem, &s->point);
-    /* A detour can come down on another branch, well above the path that is already known. */
-    if (merit > rough + merit_error * energy + 1e-9 * (1 + rough)) return CS_ENOCONVERGE;
     /* Among equals the first stays, so that rounding does not choose between mirror images. */
     if (merit >= s->least * (1 - 1e-11)) return CS_OK;
     s->least = merit;
@@ -152,8 +152,11 @@ static cs_status try_start(cs_arena *arena, search *s, cs_point *best) {
 }
 
 static cs_status begin(cs_arena *arena, const cs_problem *problem, uint64_t seed, search *s) {
-    *s = (search){
-        .random = cs_random_new(seed, 0), .polish = CS_POLISH, .least = INFINITY, .least_rough = INFINITY};
+    *s = (search){.random = cs_random_new(seed, 0),
+                  .polish = CS_POLISH,
+                  .least = INFINITY,
+                  .least_rough = INFINITY,
+                  .ceiling = INFINITY};
     CS_TAKE_DOUBLES(arena, (size_t)problem->d * problem->d, &s->turn, &s->stretch, &s->S, &s->H);
     CS_TRY(cs_point_new(arena, problem->d, &s->point));
     CS_TRY(cs_equation_init(arena, problem, &s->equation));
@@ -172,6 +175,10 @@ static cs_status choose_layers(cs_arena *arena, search *s, const double *S, cons
     return CS_OK;
 }
 
+/* A detour can come down on another branch, and Newton's method can fail at the best chain alone. Neither may
+ * leave a point that is costlier than a known path. */
+static bool has_minimum(const search *s) { return s->least < INFINITY && s->least <= s->ceiling; }
+
 cs_status cs_point_descend(cs_arena *arena, const cs_problem *problem, bool settle, cs_point *point) {
     CS_ARENA_SCOPE(arena);
     search s;
@@ -182,7 +189,7 @@ cs_status cs_point_descend(cs_arena *arena, const cs_problem *problem, bool sett
     s.layers *= 2;
     if (settle) s.polish = CS_SETTLE;
     CS_TRY(try_start(arena, &s, point));
-    return s.least < INFINITY ? cs_point_measure(arena, &s.equation, point) : CS_ENOCONVERGE;
+    return has_minimum(&s) ? cs_point_measure(arena, &s.equation, point) : CS_ENOCONVERGE;
 }
 
 static int usual_starts(int d) { return d > 128 ? 1 : (int)fmax(2, fmin(8.0 * d, 3000.0 / d / d)); }
@@ -196,11 +203,11 @@ cs_status cs_find_minimum(cs_arena *arena, const cs_problem *problem, const cs_m
     CS_TRY(begin(arena, problem, options->seed, &s));
     CS_TRY(cs_polar_start(arena, problem, s.turn, s.stretch));
     CS_TRY(choose_layers(arena, &s, s.turn, s.stretch));
-    for (int number = 0; number - starts < (s.least < INFINITY ? 0 : EXTRA_WHILE_NONE_CONVERGES); number++) {
+    for (int number = 0; number - starts < (has_minimum(&s) ? 0 : EXTRA_WHILE_NONE_CONVERGES); number++) {
         CS_TRY(cs_report_progress(options->progress, number, starts));
         CS_TRY(choose_start(arena, &s, number));
         cs_status status = try_start(arena, &s, best);
         if (!cs_gave_up(status)) CS_TRY(status);
     }
-    return s.least < INFINITY ? cs_point_measure(arena, &s.equation, best) : CS_ENOCONVERGE;
+    return has_minimum(&s) ? cs_point_measure(arena, &s.equation, best) : CS_ENOCONVERGE;
 }

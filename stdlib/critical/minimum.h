@@ -12,7 +12,7 @@ typedef struct {
 } cs_minimum_options;
 
 /* The cheapest critical point that descents from several starts reach; at 0⁺, the one of least norm.
- * CS_ENOCONVERGE if none converges. */
+ * CS_ENOCONVERGE if the best of them does not converge. */
 cs_status cs_find_minimum(cs_arena *arena, const cs_problem *problem, const cs_minimum_options *options,
                           cs_point *best);
 

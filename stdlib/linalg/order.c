@@ -32,9 +32,7 @@ static cs_status for_each_line(cs_arena *arena, cs_lines a, int results, line_jo
     return CS_OK;
 }
 
-static void sort_all(size_t count, double *x) {
-    CS_DISPATCH(cs_sorter)->sort(count, x, 0, (ptrdiff_t)count);
-}
+static void sort_all(size_t count, double *x) { CS_DISPATCH(cs_sorter)->sort(count, x, 0, (ptrdiff_t)count); }
 
 static void sort_line(const line_job *job, const double *x, double *out) {
     size_t count = cs_copy_present(job->length, x, 1, out);

@@ -33,8 +33,8 @@ function minimum.search(where, net, options)
     local bar <close> = progress.new("minimum: descents")
     local found = native.minimum(net, options, bar.update)
     if not found then
-        check.fail("%s: no descent converged; try more starts, or trace the minimum from a larger lambda. "
-            .. 'flow.train with batch = "full" gives layers that come close to it', where)
+        check.fail("%s: the best descent did not converge; try more starts, or trace the minimum from a larger "
+            .. 'lambda. flow.train with batch = "full" gives layers that come close to it', where)
     end
     return point.new(found, net)
 end
