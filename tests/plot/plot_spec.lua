@@ -70,6 +70,31 @@ describe("a figure", function()
         end
     end)
 
+    it("breaks a line at a missing value", function()
+        local svg = plot.lines { y = { 1, 2, 0 / 0, 3, 4 } }:render("svg")
+        assert.matches("^M[^ML]*L[^ML]*M[^ML]*L[^ML]*$", svg:match("rgb%(  0, 114, 178%)'%s+d='([^']*)'"))
+    end)
+
+    it("keeps the spikes and the gaps of a very long line, in a small file", function()
+        local y = matrix.zeros(200000, 1)
+        y[70001], y[70002], y[150000] = 1, -1, 0 / 0
+        local svg, heights, pieces = plot.lines { y = y }:render("svg"), {}, 0
+        for path in svg:gmatch("rgb%(  0, 114, 178%)'%s+d='([^']*)'") do
+            for height in path:gmatch(",([%d.]+)") do table.insert(heights, height + 0) end
+            pieces = pieces + select(2, path:gsub("M", ""))
+        end
+        assert.same({ 3, 2 }, { matrix(heights):unique().rows, pieces })
+        assert.is_true(#svg < 100000)
+    end)
+
+    it("runs nothing after a command that fails", function()
+        local folder <close> = support.folder()
+        local script = ("nonsense\nset print %q\nprint 1"):format(folder "ran")
+        fails(function() require("costate.plot.gnuplot").render("save", script, "svg", { width = 2, height = 2 }) end,
+            "gnuplot failed")
+        assert.is_nil(io.open(folder "ran"))
+    end)
+
     it("names a wrong argument", function()
         fails(function() plot.lines { x = { 1, 2 }, y = { 1, 2, 3 } } end, "x has 2 values, but y is 3x1")
         fails(function() plot.lines(line.x, line.y) end, "takes one table")

@@ -4,6 +4,7 @@ local figure = require "costate.plot.figure"
 local gnuplot = require "costate.plot.gnuplot"
 local legend = require "costate.plot.legend"
 local matrix = require "costate.matrix"
+local points = require "costate.plot.points"
 local scale = require "costate.plot.scale"
 local series = require "costate.plot.series"
 local style = require "costate.plot.style"
@@ -48,29 +49,10 @@ for _, checks in ipairs { series.OPTIONS, axes.OPTIONS } do
     for name, check_value in pairs(checks) do ALL_OPTIONS[name] = check_value end
 end
 
----@param one table
----@param x costate.Scale
----@param y costate.Scale
----@return string? rows nil if nothing shows
-local function data_rows(one, x, y)
-    local rows, shown = {}, false
-    for i, value in ipairs(one.y) do
-        if x:shows(one.x[i]) and y:shows(value) then
-            rows[i], shown = ("%.12g %.12g"):format(one.x[i], value), true
-            local bar = one.error and math.abs(one.error[i])
-            if bar and bar - bar ~= 0 then bar = 0 end
-            if bar then rows[i] = ("%s %.12g %.12g"):format(rows[i], math.max(value - bar, y.low), value + bar) end
-        else
-            rows[i] = "" -- a blank line breaks the curve
-        end
-    end
-    return shown and table.concat(rows, "\n") or nil
-end
-
----@param one table
+---@param one costate.PlottedSeries
 ---@return string
 local function plot_clause(one)
-    local marker = one.marker or ((not one.line or #one.x == 1 or one.error) and "circle")
+    local marker = one.marker or ((not one.line or one.x.rows == 1 or one.error) and "circle")
     local kind = one.error and (one.line and "yerrorlines" or "yerrorbars")
         or one.line and (marker and "linespoints" or "lines") or "points"
     local clause = ('with %s linecolor rgb "%s" linewidth %g')
@@ -82,21 +64,20 @@ local function plot_clause(one)
     return ("%s %s"):format(one.label and "title " .. gnuplot.quote(one.label) .. " noenhanced" or "notitle", clause)
 end
 
----@param all table[]
----@return number[][] xs
----@return number[][] ys with the ends of the error bars
+---@param all costate.PlottedSeries[]
+---@return costate.Matrix[] xs
+---@return costate.Matrix[] ys with the ends of the error bars
 local function values_on_axes(all, log_y)
     local xs, ys = {}, {}
     for _, one in ipairs(all) do
         table.insert(xs, one.x)
         table.insert(ys, one.y)
-        local ends = {}
-        for i, bar in ipairs(one.error or {}) do
-            for _, value in ipairs { one.y[i] - bar, one.y[i] + bar } do
-                if value > 0 or not log_y then table.insert(ends, value) end
-            end
+        if one.error then
+            local whole = one.y:isfinite() & one.error:isfinite()
+            local middles, bars = one.y[whole], one.error[whole]
+            local ends = matrix.vcat(middles - bars, middles + bars)
+            table.insert(ys, log_y and ends[ends:gt(0)] or ends)
         end
-        table.insert(ys, ends)
     end
     return xs, ys
 end
@@ -107,7 +88,7 @@ end
 local function draw(self, box)
     local options, all = self._options, self._content
     local xs, ys = values_on_axes(all, options.yscale == "log")
-    if options.xticks then table.insert(xs, { 0.6, #options.xticks + 0.4 }) end
+    if options.xticks then table.insert(xs, matrix { 0.6, #options.xticks + 0.4 }) end
     local x, y = scale.new("x", options.xscale, options.xlim, xs), scale.new("y", options.yscale, options.ylim, ys)
 
     local lines = figure.begin_panel(options, box)
@@ -119,17 +100,16 @@ local function draw(self, box)
     if options.grid then table.insert(lines, 'set grid back linetype 1 linecolor rgb "#dddddd" linewidth 0.6') end
     if options.equal then table.insert(lines, "set size ratio -1") end
 
-    local clauses = {}
-    for position, one in ipairs(all) do
-        local rows = data_rows(one, x, y)
-        if rows then table.insert(lines, ("$series%d << END\n%s\nEND"):format(position, rows)) end
+    local clauses, data = {}, {}
+    for _, one in ipairs(all) do
+        local source, bytes = points.encode(one, x, y, box.width)
+        data[#data + 1] = bytes
         -- A series with nothing to show still explains its style in the legend.
-        if rows or one.label then
-            table.insert(clauses, (rows and "$series" .. position or "keyentry") .. " " .. plot_clause(one))
-        end
+        if source or one.label then table.insert(clauses, (source or "keyentry") .. " " .. plot_clause(one)) end
     end
     table.insert(clauses, "NaN notitle")
     table.insert(lines, "plot " .. table.concat(clauses, ", "))
+    table.insert(lines, table.concat(data))
     return table.concat(lines, "\n")
 end
 

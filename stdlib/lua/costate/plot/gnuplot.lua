@@ -57,8 +57,9 @@ end
 ---@return string bytes
 function gnuplot.render(where, commands, format, size)
     local script = ("set encoding utf8\nset terminal %s\n%s\n"):format(terminal(format, size), commands)
-    -- -d leaves out the user's start-up file, so that a figure is the same everywhere.
-    local exit_code, output, complaints = system.run(script, "gnuplot", "-d")
+    -- -d leaves out the user's start-up file, so that a figure is the same everywhere. Only a script that is
+    -- named ends at its first error; otherwise the binary data after a failed command would be read as commands.
+    local exit_code, output, complaints = system.run(script, "gnuplot", "-d", "/dev/stdin")
     if not exit_code then
         check.fail("%s: cannot run gnuplot (%s); on Debian or Ubuntu, install the package gnuplot-nox", where, output)
     end

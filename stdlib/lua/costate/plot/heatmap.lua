@@ -2,7 +2,6 @@
 local check = require "costate.check"
 local figure = require "costate.plot.figure"
 local gnuplot = require "costate.plot.gnuplot"
-local matrix = require "costate.matrix"
 local native_matrix = require "costate.native.matrix"
 local scale = require "costate.plot.scale"
 local style = require "costate.plot.style"
@@ -36,11 +35,7 @@ local OPTIONS = figure.options {
 ---@param options table
 ---@return string
 local function color_commands(A, options)
-    local low, high = math.huge, -math.huge
-    for _, value in ipairs(A:tolist()) do
-        if value < low and value > -math.huge then low = value end
-        if value > high and value < math.huge then high = value end
-    end
+    local low, high = scale.extent(A, A:isfinite())
     if low > high then low, high = 0, 0 end
     if options.limits then low, high = options.limits[1], options.limits[2] end
     local map = options.colors or (low < 0 and high > 0 and "diverging" or "sequential")
@@ -74,7 +69,7 @@ local function draw(self, box)
 
     -- gnuplot needs two pixels each way to know their size, so a single row or column is doubled.
     local across, down = A.cols == 1 and 2 or 1, A.rows == 1 and 2 or 1
-    local pixels = matrix.frombytes(A:tobytes():rep(across), A.rows, A.cols * across).T:tobytes():rep(down)
+    local pixels = A:tile(down, across).T:tobytes()
     local layout = ("array=(%d,%d) dx=%g dy=%g origin=(%g,%g)")
         :format(A.cols * across, A.rows * down, 1 / across, 1 / down, 0.5 + 0.5 / across, 0.5 + 0.5 / down)
     table.insert(lines, 'plot "-" binary ' .. layout .. ' format="%float64" notitle with image\n' .. pixels)

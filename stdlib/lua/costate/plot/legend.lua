@@ -1,5 +1,6 @@
 -- Where a legend goes.
 local check = require "costate.check"
+local matrix = require "costate.matrix"
 local text = require "costate.text"
 
 local legend = {}
@@ -22,8 +23,16 @@ function legend.check(where, name, value)
     return check_name(where, name, value)
 end
 
+---@param axis costate.Scale
+---@param values costate.Matrix
+---@param shown costate.Matrix
+---@return costate.Matrix
+local function cells(axis, values, shown)
+    return axis:shares(shown:where(values, axis.low)):clip(-1, 2) * CELLS
+end
+
 ---The cells of a coarse grid over the axes that hold ink.
----@param all table[]
+---@param all costate.PlottedSeries[]
 ---@param x costate.Scale
 ---@param y costate.Scale
 ---@return table<integer, boolean>
@@ -31,11 +40,14 @@ local function inked_cells(all, x, y)
     local inked = {}
     for _, series in ipairs(all) do
         local last_u, last_v
-        for i = 1, #series.x, #series.x // 2000 + 1 do
+        local sampled = matrix.range(1, series.x.rows, series.x.rows // 2000 + 1)
+        local xs, ys = series.x:row(sampled), series.y:row(sampled)
+        local shown = x:shown(xs) & y:shown(ys)
+        local us, vs = cells(x, xs, shown), cells(y, ys, shown)
+        for i = 1, shown.rows do
             local u, v
-            if x:shows(series.x[i]) and y:shows(series.y[i]) then
-                u = math.min(math.max(x:share(series.x[i]), -1), 2) * CELLS
-                v = math.min(math.max(y:share(series.y[i]), -1), 2) * CELLS
+            if shown(i) then
+                u, v = us(i), vs(i)
                 local du, dv = 0, 0
                 if series.line and last_u then du, dv = last_u - u, last_v - v end
                 local steps = math.floor(math.max(math.abs(du), math.abs(dv))) + 1
@@ -50,7 +62,7 @@ local function inked_cells(all, x, y)
     return inked
 end
 
----@param all table[]
+---@param all costate.PlottedSeries[]
 ---@return integer rows
 ---@return number inches the width of the longest entry
 local function measure(all)
@@ -62,7 +74,7 @@ local function measure(all)
 end
 
 ---The first place that covers no data, or else outside the axes.
----@param all table[]
+---@param all costate.PlottedSeries[]
 ---@param x costate.Scale
 ---@param y costate.Scale
 ---@param box costate.PanelBox
@@ -86,7 +98,7 @@ local function free_place(all, x, y, box)
 end
 
 ---@param place? string|boolean
----@param all table[]
+---@param all costate.PlottedSeries[]
 ---@param x costate.Scale
 ---@param y costate.Scale
 ---@param box costate.PanelBox

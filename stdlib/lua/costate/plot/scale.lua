@@ -12,37 +12,46 @@ Scale.__index = Scale
 
 local PADDING = 0.04
 
----@param value number
----@return boolean
-function Scale:shows(value)
-    return value - value == 0 and (value > 0 or not self.log)
+---@param values costate.Matrix
+---@return costate.Matrix mask
+function Scale:shown(values)
+    return self.log and values:isfinite() & values:gt(0) or values:isfinite()
 end
 
----Where a value lies, from 0 at the low end to 1 at the high end.
----@param value number
+---Where values that are shown lie, from 0 at the low end to 1 at the high end.
+---@param values costate.Matrix
+---@return costate.Matrix
+function Scale:shares(values)
+    local low, high = self.low, self.high
+    if self.log then values, low, high = values:log(), math.log(low), math.log(high) end
+    return (values / 2 - low / 2) / (high / 2 - low / 2)
+end
+
+---The least and greatest of the values that a mask picks, and of `low` and `high`.
+---@param values costate.Matrix
+---@param picked costate.Matrix
+---@param low? number
+---@param high? number
 ---@return number
-function Scale:share(value)
-    if self.log then return math.log(value / self.low) / math.log(self.high / self.low) end
-    return (value - self.low) / (self.high - self.low)
+---@return number
+function scale.extent(values, picked, low, high)
+    low, high = low or math.huge, high or -math.huge
+    if not picked:any() then return low, high end
+    local kept = picked:all() and values or values[picked]
+    return math.min(low, kept:min() --[[@as number]]), math.max(high, kept:max() --[[@as number]])
 end
 
 ---@param name "x"|"y"
 ---@param kind? "linear"|"log"
 ---@param limits? number[]
----@param lists number[][] every value on the axis
+---@param lists costate.Matrix[] every value on the axis
 ---@return costate.Scale
 function scale.new(name, kind, limits, lists)
     local self = setmetatable({ log = kind == "log" }, Scale)
     local low, high, hidden = math.huge, -math.huge, false
     for _, list in ipairs(lists) do
-        for _, value in ipairs(list) do
-            if self:shows(value) then
-                if value < low then low = value end
-                if value > high then high = value end
-            elseif value <= 0 and value > -math.huge then
-                hidden = true
-            end
-        end
+        low, high = scale.extent(list, self:shown(list), low, high)
+        hidden = hidden or self.log and (list:isfinite() & list:le(0)):any() == true
     end
     if hidden and low > high then
         check.fail("plot: the %s axis is logarithmic, but no value on it is positive", name)

@@ -73,10 +73,16 @@ local function as_column(where, name, values)
     return values
 end
 
----Normal forms: x, y and error are lists, and each column of y is a series of its own.
+---@class costate.PlottedSeries
+---@field x costate.Matrix
+---@field y costate.Matrix
+---@field error? costate.Matrix
+---@field [string] any its style
+
+---Normal forms: x, y and error are copied as columns, and each column of y is a series of its own.
 ---@param where string
 ---@param given table
----@return table[]
+---@return costate.PlottedSeries[]
 function series.read(where, given)
     local options = check.options(where, given, series.OPTIONS, check.any)
     if #options > 2 or (#options > 0 and (options.y or (options.x and options[2]))) then
@@ -101,10 +107,10 @@ function series.read(where, given)
     if #labels > 1 and #labels ~= y.cols then
         check.fail("%s: there are %d labels for %d series", where, #labels, y.cols)
     end
-    local list, xs = {}, x:tolist()
-    for k, ys in ipairs(y.T:totable()) do
+    local list, xs = {}, x:copy()
+    for k = 1, y.cols do
         list[k] = {
-            x = xs, y = ys, error = bars and bars:tolist(),
+            x = xs, y = y:col(k), error = bars and bars:copy(),
             label = labels[k] and style.check_text(where, "label", labels[k]),
             color = options.color, dash = options.dash, width = options.width, marker = options.marker,
             size = options.size, line = options.line,
