@@ -1,8 +1,11 @@
 -- Takes the call that a function's example makes, and spoils one argument or option at a time.
 --   costate-faults misuse.lua TOPIC
+local errors = require "costate.native.error"
 local help = require "costate.help"
+local inject = require "inject"
 local judge = require "tests.misuse.judge"
 local spoilers = require "tests.misuse.spoilers"
+local suggest = require "costate.suggest"
 local topics = require "costate.help.topics"
 local trial = require "tests.faults.trial"
 
@@ -87,6 +90,21 @@ for _, place in ipairs(places) do
     for _, other in ipairs(places) do
         local is_shared = type(other.good) == "table" or type(other.good) == "userdata"
         if other ~= place and is_shared and place ~= places[options_at] then try_aliased(place, other) end
+    end
+end
+
+-- A result is a plain table, whose fields a user can overwrite. Any error will then do, but no crash.
+local FIELD_SPOILERS = { 0, -1, 3, 0 / 0, matrix.ones(1, 1), matrix.ones(9, 9), matrix.zeros(0, 0), {} }
+for position = 1, arguments.n do
+    local result = arguments[position]
+    for _, field in ipairs(type(result) == "table" and getmetatable(result) and suggest.names(result) or {}) do
+        local good = result[field]
+        for _, value in ipairs(FIELD_SPOILERS) do
+            trial.start("%s as the field %s of argument %d", errors.describe(value), field, position)
+            result[field] = value
+            trial.shielded(inject.call_for, 0.1, target, table.unpack(arguments, 1, arguments.n))
+        end
+        result[field] = good
     end
 end
 trial.finish()

@@ -30,7 +30,9 @@ spoilers.general = {
     { "2^31 - 1", (1 << 31) - 1, long = true }, { "2^31", 1 << 31, long = true }, { "2^53", 1 << 53, long = true },
     { "the largest integer", math.maxinteger, long = true }, { "the least integer", math.mininteger },
     { "an empty matrix", matrix.zeros(0, 0) }, { "a 0x3 matrix", matrix.zeros(0, 3) },
-    { "a 7x5 matrix", matrix.ones(7, 5) },
+    { "a 7x5 matrix", matrix.ones(7, 5) }, { "a tall empty matrix", matrix.zeros((1 << 31) - 1, 0), long = true },
+    { "a wide empty matrix", matrix.zeros(0, (1 << 31) - 1), long = true },
+    { "odd bytes", "%s%n\0\255" }, { "a long string", ("x"):rep(1e5) },
     { "NaN", NAN, missing = true }, { "Inf", INF },
 }
 

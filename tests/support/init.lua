@@ -65,7 +65,7 @@ end
 function support.without_faults(script, ...)
     local folder <close> = support.folder()
     local run = support.run(
-        { "timeout", "-s", "KILL", "300", support.injectable, ("%s/tests/%s.lua"):format(support.root, script), ... },
+        { "timeout", "-s", "KILL", "600", support.injectable, ("%s/tests/%s.lua"):format(support.root, script), ... },
         { cwd = folder.path, env = { ("LUA_PATH_5_4=%s/?.lua;;"):format(support.root) } })
     assert(run.code == 0, ("it ended with code %d, at: %s"):format(run.code, run.errors:sub(-300)))
     assert.is_nil(run.output:match("FAULT [^\n]*"))
