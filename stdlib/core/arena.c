@@ -79,7 +79,7 @@ void *cs_arena_grow(cs_arena *arena, size_t count, size_t size) {
 
 static void poison_since(const cs_arena_mark *mark) {
     const cs_arena *arena = mark->arena;
-    for (const cs_arena_block *block = mark->block ? mark->block : arena->first;; block = block->later) {
+    for (cs_arena_block *block = mark->block ? mark->block : arena->first; block; block = block->later) {
         const char *start = block == mark->block ? mark->next : block->data;
         const char *end = block == arena->current ? arena->next : block->data + block->capacity;
         ASAN_POISON_MEMORY_REGION(start, end - start);
