@@ -68,12 +68,16 @@ static double estimate_correction(const newton_state *state) {
 /* Moves to trial = x − damping · step. If the level `must_fall`, it lowers the damping as far as `least` to
  * that end. */
 static cs_status search_line(newton_state *state, const double *x, bool must_fall, double least) {
+    /* In an ill-conditioned system, rounding rules the level while the residual can still fall. */
+    bool is_close = state->residual <= nearly_there * state->rounding;
+    double fallen_residual = is_close ? state->residual / 4 : 0;
     for (;;) {
         cs_combine(state->system->size, 1, x, -state->damping, state->step, state->trial);
         cs_status status = evaluate(state, state->trial);
         if (status != CS_OK && status != CS_EOVERFLOW) return status;
         double reached = status == CS_OK ? estimate_correction(state) : INFINITY;
-        if (reached < (must_fall ? (1 - state->damping / 8) * state->level : INFINITY)) {
+        if (reached < (must_fall ? (1 - state->damping / 8) * state->level : INFINITY) ||
+            (status == CS_OK && state->residual < fallen_residual)) {
             state->level = reached;
             return CS_OK;
         }

@@ -29,6 +29,15 @@ describe("critical.solve", function()
         end)
     end
 
+    it("converges without a dense Jacobian where Sigma is all but singular", function()
+        for seed = 1, 5 do
+            local rng, d = random.new(seed), 18
+            local L, Sigma = rng:normal(d, d) / 12, support.covariance(rng, d, 1e12)
+            local p = critical.solve(flow.problem { R = expm(L), Sigma = Sigma, lambda = 1e-10 }, { guess = L })
+            near(p.C, critical.solve(p.net, { guess = p.C + 1e-3 * rng:normal(d, d) }).C, 1e-6)
+        end
+    end)
+
     it("converges on a circle of solutions, where the Jacobian is singular", function()
         local circle = cases.atlas[1].points[2]
         local net = flow.problem { R = cases.atlas[1].R, lambda = cases.atlas[1].lambda }
