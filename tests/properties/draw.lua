@@ -14,7 +14,9 @@ end
 function draw.one_of(rng, list) return list[rng:integer(1, #list)] end
 
 -- A number whose logarithm is uniform.
-function draw.magnitude(rng, low, high) return math.exp(math.log(low) + (math.log(high) - math.log(low)) * rng:uniform()) end
+function draw.magnitude(rng, low, high)
+    return math.exp(math.log(low) + (math.log(high) - math.log(low)) * rng:uniform())
+end
 
 -- A matrix whose entries are f(i, j).
 function draw.filled(rows, cols, f)
