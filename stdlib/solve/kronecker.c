@@ -8,15 +8,13 @@
 #include "linalg/factor.h"
 #include "solve/cg.h"
 
-cs_status cs_kronecker_prepare(cs_arena *arena, cs_kronecker_sum *sum) {
+/* The Cholesky factor has d⁴ entries. Between these sizes it is formed only once iterating proves slow. */
+enum { LARGEST_ALWAYS_FACTORED = 32, LARGEST_FACTORED = 80 };
+enum { SLOW_ITERATIONS = 100, MOST_ITERATIONS = 20000 };
+
+static cs_status factor(cs_kronecker_sum *sum) {
     int d = sum->d, size = d * d;
-    if (!(sum->work = cs_arena_doubles(arena, 2 * (size_t)size))) return CS_ENOMEM;
-    bool iterates = d > CS_LARGEST_FACTORED_SUM;
-    if (!(sum->factor = cs_arena_doubles(arena, (size_t)size * (iterates ? 1 : size)))) return CS_ENOMEM;
-    if (iterates) {
-        for (int i = 0; i < size; i++) sum->factor[i] = sum->diagonal[i] + sum->shift;
-        return CS_OK;
-    }
+    sum->is_factored = true;
     for (int block = 0; block < size; block++) {
         CS_TRY(cs_poll_cancel());
         cs_gemm_strided(CS_NT, size, 1, sum->terms, 1, sum->A, size, sum->B + block, size, 0, sum->work,
@@ -28,6 +26,16 @@ cs_status cs_kronecker_prepare(cs_arena *arena, cs_kronecker_sum *sum) {
     for (size_t i = 0; i < (size_t)size; i++)
         sum->factor[i * (size + 1)] += fmax(sum->shift, 4 * DBL_EPSILON * sum->factor[i * (size + 1)]);
     return cs_cholesky(size, sum->factor);
+}
+
+cs_status cs_kronecker_prepare(cs_arena *arena, cs_kronecker_sum *sum) {
+    size_t size = (size_t)sum->d * sum->d;
+    sum->factor = cs_arena_doubles(arena, sum->d <= LARGEST_FACTORED ? size * size : 0);
+    CS_TAKE_DOUBLES(arena, size, &sum->shifted_diagonal, &sum->given, &sum->work);
+    if (arena->exhausted) return CS_ENOMEM;
+    for (size_t i = 0; i < size; i++) sum->shifted_diagonal[i] = sum->diagonal[i] + sum->shift;
+    sum->is_factored = false;
+    return sum->d <= LARGEST_ALWAYS_FACTORED ? factor(sum) : CS_OK;
 }
 
 static cs_status apply(void *context, const double *Y, double *out) {
@@ -42,15 +50,17 @@ static cs_status apply(void *context, const double *Y, double *out) {
 }
 
 cs_status cs_kronecker_solve(cs_arena *arena, cs_kronecker_sum *sum, double *C) {
-    enum { MOST_ITERATIONS = 5000 };
-    int size = sum->d * sum->d, iterations = 0;
-    if (sum->d <= CS_LARGEST_FACTORED_SUM) {
-        cs_cholesky_solve(size, sum->factor, 1, C);
-        return CS_OK;
+    int size = sum->d * sum->d;
+    if (!sum->is_factored) {
+        int iterations = 0, most = sum->d <= LARGEST_FACTORED ? SLOW_ITERATIONS : MOST_ITERATIONS;
+        cs_copy(size, C, sum->given);
+        CS_TRY(cs_cg(arena, &(cs_definite_operator){size, sum, apply, sum->shifted_diagonal}, sum->given,
+                     sum->reduction, most, C, &iterations));
+        if (iterations < most) return CS_OK;
+        if (sum->d > LARGEST_FACTORED) return CS_ENOCONVERGE;
+        CS_TRY(factor(sum));
+        cs_copy(size, sum->given, C);
     }
-    double *given = sum->work + size;
-    cs_copy(size, C, given);
-    CS_TRY(cs_cg(arena, &(cs_definite_operator){size, sum, apply, sum->factor}, given, sum->reduction,
-                 MOST_ITERATIONS, C, &iterations));
-    return iterations < MOST_ITERATIONS ? CS_OK : CS_ENOCONVERGE;
+    cs_cholesky_solve(size, sum->factor, 1, C);
+    return CS_OK;
 }

@@ -8,16 +8,15 @@
 typedef struct {
     int d, terms;
     const double *A, *B; /* the terms, one matrix after another */
-    /* Above CS_LARGEST_FACTORED_SUM the solver iterates. It needs the sum to be near the operator that
-     * multiplies each entry by that of `diagonal` (d × d), and shrinks the residual by `reduction`. */
+    /* At large d the solver iterates, and shrinks the residual by `reduction`. That is fast if the sum is
+     * near the operator that multiplies each entry by that of `diagonal` (d × d). */
     const double *diagonal;
     double shift, reduction;
 
-    double *factor, *work; /* set by cs_kronecker_prepare */
+    /* Set by cs_kronecker_prepare: */
+    double *factor, *shifted_diagonal, *given, *work;
+    bool is_factored;
 } cs_kronecker_sum;
-
-/* The Cholesky factor has d⁴ entries. */
-enum { CS_LARGEST_FACTORED_SUM = 32 };
 
 /* What it takes from the arena serves the solves; the caller releases it. */
 cs_status cs_kronecker_prepare(cs_arena *arena, cs_kronecker_sum *sum);
