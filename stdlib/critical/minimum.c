@@ -40,6 +40,10 @@ static cs_status choose_start(cs_arena *arena, search *s, int number) {
     int d = s->equation.problem.d;
     size_t size = (size_t)d * d;
     double share = cs_random_uniform(&s->random), nudge = 0.05 * sqrt(d), unit = sqrt(d);
+    if (number == 3) {
+        CS_TRY(cs_weighted_polar_start(arena, &s->plain, s->S, s->H));
+        return cs_perturb(arena, d, nudge, &s->random, s->H);
+    }
     cs_combine(size, number % 2 == 0, s->turn, 0, s->turn, s->H);
     if (number % 4 == 2) cs_scale(size, share < 0.5 ? -1 : 1, s->H);
     CS_TRY(cs_perturb(arena, d, number < 2 ? nudge : (0.5 + 4 * cs_random_uniform(&s->random)) * unit,

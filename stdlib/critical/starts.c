@@ -40,6 +40,25 @@ cs_status cs_polar_start(cs_arena *arena, const cs_problem *problem, double *tur
     return CS_OK;
 }
 
+cs_status cs_weighted_polar_start(cs_arena *arena, const cs_problem *problem, double *turn, double *stretch) {
+    CS_ARENA_SCOPE(arena);
+    int d = problem->d;
+    size_t size = (size_t)d * d;
+    double *shifted = cs_arena_doubles(arena, size), *map = cs_arena_doubles(arena, size);
+    if (arena->exhausted) return CS_ENOMEM;
+    double shift = cs_unit_time_lambda(problem) / (1 + cs_dot(size, problem->R, problem->R) / d);
+    cs_copy(size, problem->Sigma, shifted);
+    cs_add_identity(d, shift, shifted);
+    cs_gemm(CS_NT, d, d, d, 1, problem->Sigma, problem->R, 0, turn);
+    cs_add_identity(d, shift, turn);
+    CS_TRY(cs_cholesky(d, shifted));
+    cs_cholesky_solve(d, shifted, d, turn);
+    cs_transpose(d, d, turn, map);
+    cs_problem weighted = *problem;
+    weighted.R = map;
+    return cs_polar_start(arena, &weighted, turn, stretch);
+}
+
 cs_status cs_rotate_randomly(cs_arena *arena, int d, double spread, cs_random *random, double *X) {
     CS_ARENA_SCOPE(arena);
     size_t size = (size_t)d * d;

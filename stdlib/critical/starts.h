@@ -19,3 +19,7 @@ cs_status cs_rotate_randomly(cs_arena *arena, int d, double spread, cs_random *r
 
 /* Adds a random matrix of the given norm to X. */
 cs_status cs_perturb(cs_arena *arena, int d, double length, cs_random *random, double *X);
+
+/* cs_polar_start for the map that follows R only where the data outweigh the penalty, and is I elsewhere:
+ * (R Σ + m I) (Σ + m I)⁻¹, with m = μ / (1 + |R|² / d). */
+cs_status cs_weighted_polar_start(cs_arena *arena, const cs_problem *problem, double *turn, double *stretch);

@@ -86,6 +86,15 @@ describe("critical.minimum", function()
         end
     end)
 
+    it("finds the same minimum from every seed when Sigma sees only one direction", function()
+        local v = matrix { -0.3816, 0.9243 }
+        local net = flow.problem {
+            R = { { -629.7, -44.7 }, { 776.5, -8.8 } }, Sigma = v * v.T + 1e-10 * matrix.eye(2), lambda = 231,
+        }
+        local least = critical.minimum(net, { starts = 300 }).cost
+        for seed = 1, 8 do close(least, critical.minimum(net, { seed = seed }).cost, 1e-10) end
+    end)
+
     it("does not depend on the basis, and scales with T", function()
         local rng, d = random.new(4), 6
         local R, Sigma, Q = rng:normal(d, d) / 2, support.covariance(rng, d, 10), rng:normal(d, d):svd()

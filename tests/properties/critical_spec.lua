@@ -12,10 +12,11 @@ local function ordinary_problem(rng, d)
 end
 
 local function extreme_problem(rng, d)
-    return flow.problem {
-        R = draw.one_of(rng, { 1e-3, 1, 1e3 }) * draw.conditioned(rng, d, d, draw.magnitude(rng, 1, 30)),
-        Sigma = draw.covariance(rng, d, draw.magnitude(rng, 1, 1e12)), lambda = draw.magnitude(rng, 1e-8, 1e4),
-    }
+    local R = draw.one_of(rng, { 1e-3, 1, 1e3 }) * draw.conditioned(rng, d, d, draw.magnitude(rng, 1, 30))
+    local Sigma, lambda = draw.covariance(rng, d, draw.magnitude(rng, 1, 1e12)), draw.magnitude(rng, 1e-8, 1e4)
+    -- A reflection makes F collapse one direction, to about λ / |R|² of the others. That must stay above rounding.
+    if R:det() < 0 then lambda = math.max(lambda, 1e-11 * R:norm(2) ^ 2) end
+    return flow.problem { R = R, Sigma = Sigma, lambda = lambda }
 end
 
 -- The same problem in the basis Q, with time slower by `slow` and costs larger by `dear`.

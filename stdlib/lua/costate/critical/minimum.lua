@@ -9,7 +9,7 @@ local minimum = {}
 
 -- Up to this width the Hessian costs little more than the search.
 local LARGEST_ALWAYS_CHECKED, MOST_ESCAPES = 32, 10
--- The saddles that are flat enough to stop a descent lie near a half turn, where the 2-norm of TC is π or more.
+-- The saddles that are flat enough to stop a descent lie near a half turn, where the skew part of TC has a 2-norm near π.
 local WELL_SHORT_OF_HALF_TURN = 2.5
 -- A saddle this flat costs all but the same as the minimum beside it.
 local NEARLY_FLAT = 1e-2
@@ -58,7 +58,7 @@ end
 ---@return costate.Point
 function minimum.checked(where, net, options)
     local best = minimum.search(where, net.lambda == 0 and net:with { lambda = "0+" } or net, options)
-    local checks = net.d <= LARGEST_ALWAYS_CHECKED or net.T * best.C:norm(2) > WELL_SHORT_OF_HALF_TURN
+    local checks = net.d <= LARGEST_ALWAYS_CHECKED or net.T / 2 * (best.C - best.C.T):norm(2) > WELL_SHORT_OF_HALF_TURN
     for _ = 1, checks and MOST_ESCAPES or 0 do
         local lower = best.index > 0 and escape(best)
         if not lower then break end
