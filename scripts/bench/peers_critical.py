@@ -33,7 +33,8 @@ def solvers(R, Sigma):
         method, options = ("hybr", {"xtol": 1e-13}) if d <= 4 else ("krylov", {"fatol": 1e-11})
         found = so.root(lambda c: characteristic(sl.expm, c.reshape(d, d), R, Sigma, lam).ravel(),
                         guess.ravel(), method=method, options=options)
-        assert np.abs(found.fun).max() < 1e-10
+        if not np.abs(found.fun).max() < 1e-10:
+            raise ArithmeticError("no convergence")
         return found.x.reshape(d, d)
 
     @jax.jit

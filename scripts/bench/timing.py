@@ -6,6 +6,7 @@ and the peers. costate runs workloads/FAMILY.lua, through measure.lua.
 import collections
 import importlib
 import json
+import math
 import os
 import pathlib
 import subprocess
@@ -28,7 +29,10 @@ Measurement = collections.namedtuple("Measurement", "seconds megabytes")
 
 def seconds(run, budget):
     """Best time per call over five rounds, after one warm-up; a slow call is timed once more."""
-    run()
+    try:
+        run()
+    except ArithmeticError:  # a peer that does not converge is out of the race
+        return math.inf
     start = time.perf_counter()
     run()
     best = time.perf_counter() - start

@@ -7,6 +7,7 @@ return function(_, job)
     local typed = job[1] == "repl" and "A = matrix.eye(2)\n" .. ("expm(A / 3)\n"):rep(1000) or ""
     local words = ({
         line = { program, "-e", "expm(matrix.eye(2))" },
+        figure = { program, "-e", "plot.lines { y = matrix.eye(2) }:render('png')" },
         script = { program, script },
         repl = { program, "-i" },
         module = { "lua5.4", "-e", "local c = require 'costate' c.expm(c.matrix.eye(2))" },
