@@ -113,6 +113,7 @@ static void quantiles_of_line(const line_job *job, const double *x, double *out)
 
 cs_status cs_quantiles(cs_arena *arena, cs_lines a, int count, const double *levels, bool skip_missing,
                        double *out) {
+    if (count == 0) return CS_OK;
     line_job job = {.skip_missing = skip_missing, .level_count = count, .levels = levels};
     return for_each_line(arena, a, count, job, quantiles_of_line, out);
 }
