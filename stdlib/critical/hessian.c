@@ -11,8 +11,8 @@
 
 #include "critical/symmetry.h"
 #include "linalg/dense.h"
-#include "linalg/factor.h"
 #include "linalg/spectral.h"
+#include "linalg/triangle.h"
 #include "solve/kronecker.h"
 #include "solve/quadrature.h"
 
@@ -74,8 +74,7 @@ static cs_status build_endpoint_map(cs_arena *arena, const cs_problem *problem, 
     CS_TRY(cs_expm(arena, d, h->first, h->second));
     cs_multiply(d, h->second, h->mean, h->left);
     cs_copy(h->size, problem->Sigma, h->second);
-    CS_TRY(cs_cholesky(d, h->second));
-    for (int j = 1; j < d; j++) cs_zero(j, h->second + j * d);
+    CS_TRY(cs_cholesky_factor(d, h->second));
     cs_multiply(d, h->mean, h->second, h->right);
     return CS_OK;
 }
@@ -199,6 +198,7 @@ static cs_status prepare_gram(cs_arena *arena, hessian *h) {
     int d = h->d, size = h->size;
     double *lefts, *rights, *diagonal = cs_arena_doubles(arena, size);
     CS_TAKE_DOUBLES(arena, (size_t)size * h->nodes, &lefts, &rights);
+    if (arena->exhausted) return CS_ENOMEM;
     CS_TRY(diagonalize_middle(arena, h, diagonal));
     for (int i = 0; i < h->nodes; i++) {
         double *A = lefts + (size_t)i * size, *B = rights + (size_t)i * size;
