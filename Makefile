@@ -118,8 +118,8 @@ format:
 
 bench:
 	@scripts/setup build plot test bench
-	@$(MAKE) --no-print-directory -j$(JOBS) all
-	scripts/bench/run $(BUILD)/costate $(ONLY)
+	@$(MAKE) --no-print-directory -j$(JOBS) all module
+	scripts/bench/run $(BUILD)/costate $(BUILD)/module/costate.so $(ONLY)
 
 clean:
 	rm -rf $(BUILD)

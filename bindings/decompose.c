@@ -43,7 +43,7 @@ static int decompose_qr(lua_State *L) {
     int m = a->rows, n = a->cols, width = lua_toboolean(L, 2) || m < n ? m : n;
     int *order = lua_toboolean(L, 3) ? lua_newuserdatauv(L, n * sizeof *order, 0) : NULL;
     double *q = cs_push_matrix(L, m, width)->data, *r = cs_push_matrix(L, width, n)->data;
-    cs_check_status(L, "qr", cs_pivoted_qr(cs_scratch(), m, n, a->data, width, q, r, order));
+    cs_check_status(L, "qr", cs_qr(cs_scratch(), m, n, a->data, width, q, r, order));
     if (!order) return 2;
     double *positions = cs_push_matrix(L, n, 1)->data;
     for (int j = 0; j < n; j++) positions[j] = order[j];

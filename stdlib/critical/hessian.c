@@ -246,14 +246,18 @@ static void coarsen(const hessian *h, const double *fine, double *v) {
     cs_gemm(CS_NT, h->size, h->coarse_nodes, h->nodes, 1, fine, h->refinement, 0, v);
 }
 
-static cs_status apply(void *context, cs_arena *arena, const double *v, double *out) {
+static cs_status apply(void *context, cs_arena *arena, int count, const double *v, double *out) {
     hessian *h = context;
-    refine(h, v, h->fine_in);
-    if (h->mu > 0)
-        CS_TRY(apply_terms(arena, h, h->mu, 1, h->fine_in, h->fine_out));
-    else
-        CS_TRY(apply_limit(arena, h, h->fine_in, h->fine_out));
-    coarsen(h, h->fine_out, out);
+    size_t length = (size_t)h->size * h->coarse_nodes;
+    for (size_t at = 0; at < count * length; at += length) {
+        CS_TRY(cs_poll_cancel());
+        refine(h, v + at, h->fine_in);
+        if (h->mu > 0)
+            CS_TRY(apply_terms(arena, h, h->mu, 1, h->fine_in, h->fine_out));
+        else
+            CS_TRY(apply_limit(arena, h, h->fine_in, h->fine_out));
+        coarsen(h, h->fine_out, out + at);
+    }
     return CS_OK;
 }
 

@@ -52,9 +52,13 @@ cs_status cs_landscape_minimize(cs_arena *arena, const cs_landscape *landscape,
     return status;
 }
 
-static cs_status apply_hessian(void *context, cs_arena *arena, const double *v, double *out) {
+static cs_status apply_to_block(void *context, cs_arena *arena, int count, const double *v, double *out) {
     const cs_landscape *at = context;
-    return cs_network_hessian(arena, at->network, at->weights, at->samples, 1, v, out);
+    return cs_network_hessian(arena, at->network, at->weights, at->samples, count, v, out);
+}
+
+static cs_status apply_hessian(void *context, cs_arena *arena, const double *v, double *out) {
+    return apply_to_block(context, arena, 1, v, out);
 }
 
 /* A rough |H|, from the power method. */
@@ -66,7 +70,7 @@ static cs_status largest_curvature(cs_arena *arena, cs_landscape *landscape, dou
     cs_random random = cs_random_new(0, 0);
     cs_random_normal(&random, size, image);
     *largest = cs_norm(size, image);
-    for (int i = 0; i<POWER_ITERATIONS && * largest> 0; i++) {
+    for (int i = 0; *largest > 0 && i < POWER_ITERATIONS; i++) {
         cs_combine(size, 1 / *largest, image, 0, image, v);
         CS_TRY(apply_hessian(landscape, arena, v, image));
         *largest = cs_norm(size, image);
@@ -131,6 +135,7 @@ cs_status cs_landscape_spectrum(cs_arena *arena, const cs_landscape *landscape, 
     double scale = lambda > 0 ? fmin(lambda, largest) : largest;
     options.zero = fmax(1e-6 * scale, 1e-12 * largest);
     options.tolerance = options.zero;
-    cs_symmetric_operator hessian = {(int)cs_network_size(landscape->network), &context, apply_hessian, NULL};
+    cs_symmetric_operator hessian = {(int)cs_network_size(landscape->network), &context, apply_to_block,
+                                     NULL};
     return cs_lowest_spectrum(arena, &hessian, &options, spectrum);
 }

@@ -24,8 +24,7 @@ static void form_factors(int m, int n, double *factors, const double *scales, in
         for (size_t i = 0; i < (size_t)m; i++) q[i + j * m] = signs[j] * factors[i + j * m] + 0;
 }
 
-cs_status cs_pivoted_qr(cs_arena *arena, int m, int n, const double *a, int width, double *q, double *r,
-                        int *order) {
+cs_status cs_qr(cs_arena *arena, int m, int n, const double *a, int width, double *q, double *r, int *order) {
     for (int j = 0; order && j < n; j++) order[j] = m == 0 ? j + 1 : 0; /* 0 leaves a column free to move */
     if (m == 0) return CS_OK;
     CS_ARENA_SCOPE(arena);
@@ -42,10 +41,6 @@ cs_status cs_pivoted_qr(cs_arena *arena, int m, int n, const double *a, int widt
     if (!cs_finite((size_t)m * n, factors)) return CS_EOVERFLOW;
     form_factors(m, n, factors, scales, width, q, r, signs, work, (int)size);
     return CS_OK;
-}
-
-cs_status cs_qr(cs_arena *arena, int m, int n, const double *a, int width, double *q, double *r) {
-    return cs_pivoted_qr(arena, m, n, a, width, q, r, NULL);
 }
 
 cs_status cs_least_squares(cs_arena *arena, int m, int n, const double *a, int count, const double *b,
@@ -83,7 +78,7 @@ cs_status cs_random_orthogonal(cs_arena *arena, cs_random *random, int m, int n,
     if (arena->exhausted) return CS_ENOMEM;
     int k = m < n ? m : n;
     cs_random_normal(random, (size_t)m * n, tall);
-    CS_TRY(cs_qr(arena, m + n - k, k, tall, k, tall, NULL));
+    CS_TRY(cs_qr(arena, m + n - k, k, tall, k, tall, NULL, NULL));
     if (m < n) cs_transpose(n, m, tall, q);
     return CS_OK;
 }

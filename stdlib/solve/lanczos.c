@@ -9,7 +9,7 @@
 #include "linalg/dense.h"
 #include "linalg/spectral.h"
 
-enum { BLOCKS_IN_SPACE = 5, MOST_ITERATIONS = 20000 };
+enum { BLOCKS_IN_SPACE = 5, MOST_ITERATIONS = 20000, UNITS_AT_ONCE = 32 };
 
 typedef struct {
     const cs_symmetric_operator *op;
@@ -54,11 +54,8 @@ static cs_status extend(search_space *space, int added) {
     added = orthonormalize(size, known, added, space->basis, space->small_work);
     if (added == 0) return CS_ENOCONVERGE;
     int count = space->count += added;
-    for (size_t j = known; j < (size_t)count; j++) {
-        CS_TRY(cs_poll_cancel());
-        CS_TRY(space->op->apply(space->op->context, space->arena, space->basis + j * size,
-                                space->images + j * size));
-    }
+    CS_TRY(space->op->apply(space->op->context, space->arena, added, space->basis + (size_t)known * size,
+                            space->images + (size_t)known * size));
     cs_gemm_strided(CS_TN, added, count, size, 1, space->images + (size_t)known * size, size, space->basis,
                     size, 0, space->projected + known, stride);
     for (int j = 0; j < count; j++)
@@ -92,7 +89,7 @@ static cs_status measure_noise(const search_space *space, double *noise) {
     int size = space->op->size;
     double *scaled = space->work, *image = space->work + size;
     cs_combine(size, 3, space->basis, 0, space->basis, scaled);
-    CS_TRY(space->op->apply(space->op->context, space->arena, scaled, image));
+    CS_TRY(space->op->apply(space->op->context, space->arena, 1, scaled, image));
     cs_combine(size, 1.0 / 3, image, -1, space->images, image);
     *noise = cs_norm(size, image);
     return CS_OK;
@@ -151,16 +148,15 @@ static cs_status iterate(cs_arena *arena, const cs_symmetric_operator *op, const
 static cs_status decompose(cs_arena *arena, const cs_symmetric_operator *op, bool want_vectors,
                            cs_spectrum *spectrum) {
     size_t size = op->size;
-    double *unit = cs_arena_doubles(arena, size);
+    double *units = cs_arena_doubles(arena, size * UNITS_AT_ONCE);
     spectrum->values = cs_arena_doubles(arena, size);
     spectrum->vectors = cs_arena_doubles(arena, size * size);
     if (arena->exhausted) return CS_ENOMEM;
-    cs_zero(size, unit);
-    for (size_t j = 0; j < size; j++) {
-        CS_TRY(cs_poll_cancel());
-        unit[j] = 1;
-        CS_TRY(op->apply(op->context, arena, unit, spectrum->vectors + j * size));
-        unit[j] = 0;
+    for (size_t first = 0, count; first < size; first += count) {
+        count = size - first < UNITS_AT_ONCE ? size - first : UNITS_AT_ONCE;
+        cs_zero(size * count, units);
+        for (size_t j = 0; j < count; j++) units[first + j * (size + 1)] = 1;
+        CS_TRY(op->apply(op->context, arena, (int)count, units, spectrum->vectors + first * size));
     }
     cs_symmetrize(op->size, spectrum->vectors);
     return cs_eigh(arena, op->size, spectrum->vectors, want_vectors, spectrum->values);

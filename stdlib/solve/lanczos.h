@@ -9,7 +9,8 @@
 typedef struct {
     int size;
     void *context;
-    cs_status (*apply)(void *context, cs_arena *arena, const double *v, double *out);
+    /* To `count` columns at once. It polls for cancellation. */
+    cs_status (*apply)(void *context, cs_arena *arena, int count, const double *v, double *out);
     /* Applies a positive definite approximate inverse, in place. May be NULL. */
     cs_status (*precondition)(void *context, cs_arena *arena, double *v);
 } cs_symmetric_operator;

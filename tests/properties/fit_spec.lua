@@ -38,7 +38,7 @@ describe("fit.gram", function()
     property("meets the conditions for a minimum over semidefinite W", UNITS, function(rng, units)
         local X, Y, scale = random_data(rng, units, 1e8)
         local lambda = scale ^ 4 * draw.magnitude(rng, 1e-8, 1e4)
-        local found = fit.gram(X, Y, { lambda = lambda, factor = draw.one_of(rng, { "zca", "pca" }) })
+        local found = fit.gram(X, Y, { lambda = lambda, factor = draw.one_of(rng, { "zca", "pca", "cholesky" }) })
         local W = found.W
         near(W, found.Z.T * found.Z, 1e-13 * units * (1 + W:norm()))
         local gradient = X * (X.T * W * X - Y.T * Y) * X.T + lambda * (W - matrix.eye(units))

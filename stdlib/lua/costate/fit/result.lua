@@ -150,11 +150,11 @@ function lazy.Z(self)
     return factor == "zca" and expand(self, self._Z, self._outside) or self:apply(matrix.eye(self._model.units))
 end
 
----The Cholesky factor of a W near singular, where a recursion on W would lose half the digits; otherwise false.
+---The Cholesky factor of an ill-conditioned W, where a recursion on W − I would lose digits; otherwise false.
 ---@param self costate.Fit
 function lazy._triangle(self)
     local values = self.eigenvalues
-    if values.rows > MOST_UNITS_IN_QR or values(1) > 1e-6 * values(values.rows) then return false end
+    if values.rows > MOST_UNITS_IN_QR or values(1) > 1e-3 * math.max(1, values(-1)) then return false end
     return (select(2, expand(self, self._Z, self._outside):qr()))
 end
 
