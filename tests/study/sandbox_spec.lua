@@ -134,7 +134,8 @@ describe("the sandbox", function()
 
     it("has the kernel refuse other writes too, where it can", function()
         local work <close> = workspace { ["in/a"] = "" }
-        local run = work:expect(0, { "-e", [[
+        -- From inside the confinement, LeakSanitizer could not stop a thread that is outside it.
+        local run = work:expect(0, { env = { "OPENBLAS_NUM_THREADS=1" }, "-e", [[
             local confined = require("vm.native.limits").confine_writes("in")
             print(confined, io.open("in/b", "w") ~= nil, io.open("out", "w") ~= nil)]] })
         if run.output:find("^false") then return pending("this kernel has no Landlock") end
