@@ -33,7 +33,7 @@ static cs_status find_step(cs_arena *arena, const cs_system *system, const doubl
     double residual = cs_norm(size, value);
     for (size_t j = 0; j < (size_t)size; j++) stacked[size + j * (rows + 1)] = damping * residual;
     if (!cs_finite(rows * cols, stacked)) return CS_EOVERFLOW;
-    CS_TRY(cs_qr(arena, (int)rows, (int)cols, stacked, (int)cols, NULL, r));
+    CS_TRY(cs_qr(arena, (int)rows, (int)cols, stacked, (int)cols, NULL, r, NULL));
     cs_copy(size, r + cols * size, step);
     for (size_t j = size; j-- > 0;) {
         step[j] /= r[j * (cols + 1)];
