@@ -14,7 +14,7 @@ LAYERS := vm bindings stdlib
 
 PACKAGES := lua5.4 openblas lapacke libedit libzip libcrypto libcmark
 INCLUDES = -I. -Istdlib $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
-LANGUAGE := -std=c11 -D_GNU_SOURCE -fno-math-errno -fopenmp-simd -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes
+LANGUAGE := -std=c23 -D_GNU_SOURCE -fno-math-errno -fopenmp-simd -Wall -Wextra -Wshadow -Wvla
 # Lua, the LAPACKE wrappers and cmark are static for a faster start. A library that is only opened on first use,
 # such as libcrypto or libzip, drops out through --as-needed.
 LIBRARIES = -Wl,--as-needed -l:liblapacke.a -l:libcmark.a -Wl,--exclude-libs,libcmark.a \
@@ -114,7 +114,7 @@ lint:
 
 format:
 	@scripts/setup lint
-	@clang-format -i $(shell find vm bindings stdlib tests -name '*.[ch]')
+	@clang-format-22 -i $(shell find vm bindings stdlib tests -name '*.[ch]')
 
 bench:
 	@scripts/setup build plot test bench

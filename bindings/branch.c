@@ -48,7 +48,7 @@ static void check_status(lua_State *L, const lua_family *family, cs_status statu
 
 static void push_family(lua_State *L, lua_family *out) {
     static const char *const kinds[] = {
-        [CS_LOG_LAMBDA] = "lambda", [CS_LOG_T] = "T", [CS_CUSTOM] = "custom", NULL};
+        [CS_LOG_LAMBDA] = "lambda", [CS_LOG_T] = "T", [CS_CUSTOM] = "custom", nullptr};
     luaL_checktype(L, 1, LUA_TTABLE);
     lua_getfield(L, 1, "problem_at");
     out->callback = cs_push_callback(L, -1);
@@ -57,7 +57,7 @@ static void push_family(lua_State *L, lua_family *out) {
                         .custom = problem_at,
                         .context = out};
     lua_getfield(L, 1, "kind");
-    family.kind = luaL_checkoption(L, -1, NULL, kinds);
+    family.kind = luaL_checkoption(L, -1, nullptr, kinds);
     lua_getfield(L, 1, "net");
     family.base = cs_push_problem(L, -1);
     out->size = family.base.d * family.base.d + 1;
@@ -148,8 +148,10 @@ static int branch_directions(lua_State *L) {
 }
 
 int luaopen_costate_native_branch(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"leg", branch_leg}, {"between", branch_between}, {"directions", branch_directions}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"leg", branch_leg},
+                                         {"between", branch_between},
+                                         {"directions", branch_directions},
+                                         {nullptr, nullptr}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -4,11 +4,11 @@
 
 #include "core/clock.h"
 
-static const double seconds_between_reports = 0.1;
+constexpr double seconds_between_reports = 0.1;
 
 cs_callback cs_push_callback(lua_State *L, int function) {
     function = lua_absindex(L, function);
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    luaL_checkstack(L, LUA_MINSTACK, nullptr);
     lua_pushnil(L);
     return (cs_callback){L, function, lua_gettop(L), false};
 }
@@ -50,7 +50,7 @@ static cs_status report(void *context, double done, double total) {
 }
 
 void cs_push_progress(lua_State *L, int function, cs_lua_progress *progress) {
-    progress->progress = (cs_progress){lua_isnoneornil(L, function) ? NULL : report, progress};
+    progress->progress = (cs_progress){lua_isnoneornil(L, function) ? nullptr : report, progress};
     progress->callback = cs_push_callback(L, function);
     progress->next_time = cs_now() + seconds_between_reports;
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <lua.h>
-#include <stdbool.h>
 
 #include "core/progress.h"
 

@@ -141,7 +141,7 @@ int luaopen_costate_native_construct(lua_State *L) {
         {"tolist", construct_tolist},
         {"tobytes", construct_tobytes},
         {"frombytes", construct_frombytes},
-        {NULL, NULL},
+        {nullptr, nullptr},
     };
     luaL_newlib(L, functions);
     return 1;

@@ -132,7 +132,7 @@ int luaopen_costate_native_critical(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"solve", critical_solve},         {"is_constant", critical_is_constant},
         {"stability", critical_stability}, {"direction", critical_direction},
-        {"same", critical_same},           {NULL, NULL},
+        {"same", critical_same},           {nullptr, nullptr},
     };
     luaL_newlib(L, functions);
     return 1;

@@ -20,7 +20,7 @@ static int cell_from_text(lua_State *L) {
 
 int luaopen_costate_native_csv(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"number", cell_from_number}, {"text", cell_from_text}, {NULL, NULL}};
+        {"number", cell_from_number}, {"text", cell_from_text}, {nullptr, nullptr}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -41,7 +41,7 @@ static int decompose_symmetric(lua_State *L) {
 static int decompose_qr(lua_State *L) {
     const cs_matrix *a = cs_check_finite_matrix(L, 1, "qr", "A");
     int m = a->rows, n = a->cols, width = lua_toboolean(L, 2) || m < n ? m : n;
-    int *order = lua_toboolean(L, 3) ? lua_newuserdatauv(L, n * sizeof *order, 0) : NULL;
+    int *order = lua_toboolean(L, 3) ? lua_newuserdatauv(L, n * sizeof *order, 0) : nullptr;
     double *q = cs_push_matrix(L, m, width)->data, *r = cs_push_matrix(L, width, n)->data;
     cs_check_status(L, "qr", cs_qr(cs_scratch(), m, n, a->data, width, q, r, order));
     if (!order) return 2;
@@ -82,7 +82,7 @@ static int decompose_svd(lua_State *L) {
 static int decompose_svdvals(lua_State *L) {
     const cs_matrix *a = cs_check_finite_matrix(L, 1, "svdvals", "A");
     double *s = cs_push_matrix(L, shorter_side(a), 1)->data;
-    cs_check_status(L, "svdvals", cs_svd(cs_scratch(), a->rows, a->cols, a->data, NULL, s, NULL));
+    cs_check_status(L, "svdvals", cs_svd(cs_scratch(), a->rows, a->cols, a->data, nullptr, s, nullptr));
     return 1;
 }
 
@@ -112,8 +112,8 @@ static int push_eigen(lua_State *L, const char *where, bool want_vectors) {
     const cs_matrix *a = cs_check_finite_square(L, 1, where, "A");
     int n = a->rows;
     double *real = cs_push_matrix(L, n, 1)->data, *imaginary = cs_push_matrix(L, n, 1)->data;
-    double *real_vectors = want_vectors ? cs_push_matrix(L, n, n)->data : NULL;
-    double *imaginary_vectors = want_vectors ? cs_push_matrix(L, n, n)->data : NULL;
+    double *real_vectors = want_vectors ? cs_push_matrix(L, n, n)->data : nullptr;
+    double *imaginary_vectors = want_vectors ? cs_push_matrix(L, n, n)->data : nullptr;
     cs_check_status(L, where,
                     cs_eig(cs_scratch(), n, a->data, real, imaginary, real_vectors, imaginary_vectors));
     return want_vectors ? 4 : 2;
@@ -151,7 +151,7 @@ int luaopen_costate_native_decompose(lua_State *L) {
         {"schur", decompose_schur},
         {"polar", decompose_polar},
         {"symmetric", decompose_symmetric},
-        {NULL, NULL},
+        {nullptr, nullptr},
     };
     luaL_newlib(L, functions);
     return 1;

@@ -24,10 +24,10 @@ static inline cs_operand check_operand(lua_State *L, int index, const char *wher
 static inline cs_operand common_shape(lua_State *L, const char *where, cs_operand a, cs_operand b) {
     if ((a.rows != b.rows && a.rows != 1 && b.rows != 1) || (a.cols != b.cols && a.cols != 1 && b.cols != 1))
         cs_raise(L, "%s: the shapes %dx%d and %dx%d do not match", where, a.rows, a.cols, b.rows, b.cols);
-    return (cs_operand){a.rows == 1 ? b.rows : a.rows, a.cols == 1 ? b.cols : a.cols, NULL};
+    return (cs_operand){a.rows == 1 ? b.rows : a.rows, a.cols == 1 ? b.cols : a.cols, nullptr};
 }
 
-/* Raises for the first NaN that did not come from a NaN. b is NULL for a function of one number. */
+/* Raises for the first NaN that did not come from a NaN. b is null for a function of one number. */
 static void check_defined(lua_State *L, const char *where, const cs_matrix *out, cs_operand a,
                           const cs_operand *b) {
     for (int j = 0; j < out->cols; j++)
@@ -42,7 +42,7 @@ static void check_defined(lua_State *L, const char *where, const cs_matrix *out,
         }
 }
 
-__attribute__((noinline)) static int push_broadcast(lua_State *L, const char *where, cs_operation operation) {
+[[gnu::noinline]] static int push_broadcast(lua_State *L, const char *where, cs_operation operation) {
     double x, y;
     cs_operand a = check_operand(L, 1, where, "the left side", &x),
                b = check_operand(L, 2, where, "the right side", &y);
@@ -64,7 +64,7 @@ int cs_push_elementwise(lua_State *L, const char *where, cs_operation operation)
     double number = a && b ? 0 : lua_tonumber(L, a ? 2 : 1);
     const double *x = a ? a->data : &number, *y = b ? b->data : &number;
     cs_matrix *out = cs_mark_mask(cs_push_matrix(L, shape->rows, shape->cols), operation >= CS_EACH_lt);
-    if (cs_operate(operation, cs_matrix_size(out), x, a != NULL, y, b != NULL, out->data))
+    if (cs_operate(operation, cs_matrix_size(out), x, a != nullptr, y, b != nullptr, out->data))
         check_defined(L, where, out, (cs_operand){a ? a->rows : 1, a ? a->cols : 1, x},
                       &(cs_operand){b ? b->rows : 1, b ? b->cols : 1, y});
     return 1;
@@ -75,7 +75,7 @@ static int push_function(lua_State *L, const char *where, cs_function function) 
     const cs_matrix *a = cs_check_matrix(L, 1, where, "A");
     cs_matrix *out = cs_mark_mask(cs_push_matrix(L, a->rows, a->cols), function >= CS_EACH_isnan);
     if (cs_apply(function, cs_matrix_size(a), a->data, out->data))
-        check_defined(L, where, out, (cs_operand){a->rows, a->cols, a->data}, NULL);
+        check_defined(L, where, out, (cs_operand){a->rows, a->cols, a->data}, nullptr);
     return 1;
 }
 
@@ -153,8 +153,8 @@ static int each_close(lua_State *L) {
 #define LIST(name) {#name, each_##name},
 int luaopen_costate_native_elementwise(lua_State *L) {
     static const luaL_Reg methods[] = {CS_FUNCTIONS(LIST) METHODS(LIST) LIST(power) LIST(where)
-                                           LIST(map){NULL, NULL}};
-    static const luaL_Reg functions[] = {LIST(close){NULL, NULL}};
+                                           LIST(map){nullptr, nullptr}};
+    static const luaL_Reg functions[] = {LIST(close){nullptr, nullptr}};
     luaL_newlib(L, functions);
     luaL_newlib(L, methods);
     lua_setfield(L, -2, "methods");

@@ -35,7 +35,7 @@ void cs_raise(lua_State *L, const char *format, ...) {
     lua_pushstring(L, message);
     lua_concat(L, 2);
     lua_error(L);
-    __builtin_unreachable();
+    unreachable();
 }
 
 /* Pushes a phrase such as `a 2x3 matrix`, `-1` or `the string "x"`. */
@@ -50,8 +50,8 @@ static const char *push_description(lua_State *L, int index) {
         if (isnan(lua_tonumber(L, index))) return lua_pushliteral(L, "NaN");
         if (isinf(lua_tonumber(L, index)))
             return lua_pushstring(L, lua_tonumber(L, index) > 0 ? "Inf" : "-Inf");
-        return luaL_tolstring(L, index, NULL);
-    case LUA_TBOOLEAN: return luaL_tolstring(L, index, NULL);
+        return luaL_tolstring(L, index, nullptr);
+    case LUA_TBOOLEAN: return luaL_tolstring(L, index, nullptr);
     case LUA_TSTRING:
         if (lua_rawlen(L, index) > LONGEST_QUOTE) return lua_pushliteral(L, "a string");
         return lua_pushfstring(L, "the string \"%s\"", lua_tostring(L, index));
@@ -93,7 +93,7 @@ static int error_describe(lua_State *L) {
 
 int luaopen_costate_native_error(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"position", error_position}, {"describe", error_describe}, {NULL, NULL}};
+        {"position", error_position}, {"describe", error_describe}, {nullptr, nullptr}};
     luaL_newlib(L, functions);
     return 1;
 }

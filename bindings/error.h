@@ -2,7 +2,6 @@
 #pragma once
 
 #include <lauxlib.h>
-#include <stdbool.h>
 
 #include "core/status.h"
 
@@ -10,11 +9,11 @@
 bool cs_is_user_frame(lua_State *L, lua_Debug *frame);
 
 /* Raises a printf-style message, after the file and line of the innermost frame that is not costate's own. */
-__attribute__((noreturn, format(printf, 2, 3))) void cs_raise(lua_State *L, const char *format, ...);
+[[noreturn, gnu::format(printf, 2, 3)]] void cs_raise(lua_State *L, const char *format, ...);
 
 /* Raises "where: name must be expected, but is …", describing the value at `index`. */
-__attribute__((noreturn)) void cs_raise_mismatch(lua_State *L, int index, const char *where, const char *name,
-                                                 const char *expected);
+[[noreturn]] void cs_raise_mismatch(lua_State *L, int index, const char *where, const char *name,
+                                    const char *expected);
 
 static inline void cs_check_status(lua_State *L, const char *where, cs_status status) {
     if (status != CS_OK) cs_raise(L, "%s: %s", where, cs_status_text(status));

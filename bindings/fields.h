@@ -3,7 +3,6 @@
 #pragma once
 
 #include <lauxlib.h>
-#include <stdbool.h>
 
 #include "bindings/error.h"
 #include "bindings/matrix.h"

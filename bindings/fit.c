@@ -237,7 +237,7 @@ int luaopen_costate_native_fit(lua_State *L) {
         {"semidefinite", fit_semidefinite},
         {"identity", fit_identity},
         {"descend", fit_descend},
-        {NULL, NULL},
+        {nullptr, nullptr},
     };
     luaL_newlib(L, functions);
     return 1;

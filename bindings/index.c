@@ -9,7 +9,7 @@ static cs_matrix *check_self(lua_State *L) {
     return matrix;
 }
 
-static cs_selection everything(int extent) { return (cs_selection){extent, 0, NULL}; }
+static cs_selection everything(int extent) { return (cs_selection){extent, 0, nullptr}; }
 
 static bool is_mask_of_entries(lua_State *L, const cs_matrix *a) {
     const cs_matrix *mask = cs_to_matrix(L, 2);
@@ -62,7 +62,7 @@ static int index_call(lua_State *L) {
 static int length(const cs_matrix *a) { return a->rows == 1 ? a->cols : a->rows; }
 
 static int get_numbered(lua_State *L, cs_matrix *a) {
-    lua_Unsigned row = (lua_Unsigned)lua_tointegerx(L, 2, NULL) - 1;
+    lua_Unsigned row = (lua_Unsigned)lua_tointegerx(L, 2, nullptr) - 1;
     if (cs_is_vector(a) || row >= (lua_Unsigned)a->rows) {
         if (cs_is_read_as_list(L)) {
             if (row >= (lua_Unsigned)length(a)) return 0;
@@ -160,7 +160,7 @@ static int index_metamethods(lua_State *L) {
                                            {"__newindex", index_assign},
                                            {"__call", index_call},
                                            {"__len", index_length},
-                                           {NULL, NULL}};
+                                           {nullptr, nullptr}};
     luaL_checktype(L, 1, LUA_TTABLE);
     luaL_newlibtable(L, metamethods);
     lua_pushvalue(L, 1);
@@ -173,7 +173,7 @@ int luaopen_costate_native_index(lua_State *L) {
                                          {"set", index_set},
                                          {"row", index_row},
                                          {"col", index_col},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -91,7 +91,7 @@ static int linalg_lstsq(lua_State *L) {
     double *x = cs_push_matrix(L, a->cols, b->cols)->data;
     cs_check_status(
         L, "lstsq",
-        cs_least_squares(cs_scratch(), a->rows, a->cols, a->data, b->cols, b->data, tolerance, x, NULL));
+        cs_least_squares(cs_scratch(), a->rows, a->cols, a->data, b->cols, b->data, tolerance, x, nullptr));
     return 1;
 }
 
@@ -128,7 +128,7 @@ int luaopen_costate_native_linalg(lua_State *L) {
         {"norm", linalg_norm},           {"trace", linalg_trace},       {"det", linalg_det},
         {"logdet", linalg_logdet},       {"dot", linalg_dot},           {"inv", linalg_inv},
         {"solve", linalg_solve},         {"lstsq", linalg_lstsq},       {"pinv", linalg_pinv},
-        {"sylvester", linalg_sylvester}, {"lyapunov", linalg_lyapunov}, {NULL, NULL},
+        {"sylvester", linalg_sylvester}, {"lyapunov", linalg_lyapunov}, {nullptr, nullptr},
     };
     luaL_newlib(L, functions);
     return 1;

@@ -36,7 +36,7 @@ static double *allocate(void *context, int rows, int cols) {
     lua_pushcfunction(L, new_matrix);
     lua_pushinteger(L, rows);
     lua_pushinteger(L, cols);
-    return lua_pcall(L, 2, 1, 0) == LUA_OK ? cs_to_matrix(L, -1)->data : NULL;
+    return lua_pcall(L, 2, 1, 0) == LUA_OK ? cs_to_matrix(L, -1)->data : nullptr;
 }
 
 static handle *check_handle(lua_State *L) {
@@ -63,10 +63,10 @@ static void push_labels(lua_State *L, cs_buffer *labels) {
 
 /* open(path, encoding?, max_bytes?) returns the file, and whether it is a table. */
 static int load_open(lua_State *L) {
-    const char *path = luaL_checkstring(L, 1), *encoding = luaL_optstring(L, 2, NULL);
+    const char *path = luaL_checkstring(L, 1), *encoding = luaL_optstring(L, 2, nullptr);
     double most_bytes = luaL_optnumber(L, 3, 0);
     handle *file = lua_newuserdatauv(L, sizeof *file, 1);
-    *file = (handle){0};
+    *file = (handle){};
     luaL_setmetatable(L, handle_name);
     lua_pushvalue(L, 1);
     lua_setiuservalue(L, -2, 1); /* the input points to the path */
@@ -141,7 +141,7 @@ static cs_choice choice_field(lua_State *L, const char *name) {
 }
 
 static cs_column_name pop_column(lua_State *L) {
-    cs_column_name column = {0};
+    cs_column_name column = {};
     if (lua_type(L, -1) == LUA_TSTRING) column.name.data = lua_tolstring(L, -1, &column.name.size);
     if (lua_type(L, -1) == LUA_TNUMBER) column.number = (int)lua_tointeger(L, -1);
     lua_pop(L, 1);
@@ -151,7 +151,7 @@ static cs_column_name pop_column(lua_State *L) {
 /* Pushes a list, and gives room for its items. */
 static void *push_list(lua_State *L, cs_arena *arena, const char *name, size_t item_size, int *count) {
     *count = lua_getfield(L, 2, name) == LUA_TTABLE ? (int)lua_rawlen(L, -1) : 0;
-    void *items = *count > 0 ? cs_arena_take(arena, *count, item_size) : NULL;
+    void *items = *count > 0 ? cs_arena_take(arena, *count, item_size) : nullptr;
     if (arena->exhausted) cs_check_status(L, "matrix.load", CS_ENOMEM);
     return items;
 }
@@ -198,10 +198,10 @@ static int file_table(lua_State *L) {
 }
 
 int luaopen_costate_native_load(lua_State *L) {
-    static const luaL_Reg functions[] = {{"open", load_open}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"open", load_open}, {nullptr, nullptr}};
     static const luaL_Reg methods[] = {{"list", file_list},   {"read", file_read},     {"table", file_table},
                                        {"limit", file_limit}, {"__close", file_close}, {"__gc", file_close},
-                                       {NULL, NULL}};
+                                       {nullptr, nullptr}};
     luaL_newmetatable(L, handle_name);
     luaL_setfuncs(L, methods, 0);
     lua_pushvalue(L, -1);

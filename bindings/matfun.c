@@ -30,10 +30,10 @@ static int matfun_expm_frechet(lua_State *L) {
     return 2;
 }
 
-/* The branch at index 2, or the list of them, which costate.matfun has checked. NULL if there is none. */
+/* The branch at index 2, or the list of them, which costate.matfun has checked. null if there is none. */
 static const int *push_branches(lua_State *L, int *count) {
     *count = lua_istable(L, 2) ? (int)lua_rawlen(L, 2) : CS_EVERY_PLANE;
-    if (lua_isnil(L, 2)) return NULL;
+    if (lua_isnil(L, 2)) return nullptr;
     int *branches = lua_newuserdatauv(L, (*count > 0 ? *count : 1) * sizeof *branches, 0);
     branches[0] = (int)lua_tointeger(L, 2);
     for (int i = 0; i < *count; i++) {
@@ -77,7 +77,7 @@ static int matfun_sqrtm(lua_State *L) {
     const cs_matrix *a = cs_check_square(L, 1, "sqrtm", "A");
     int n = a->rows, parts = lua_toboolean(L, 2) ? 2 : 1;
     double *real = cs_push_matrix(L, n, n)->data, culprit = 0;
-    double *imaginary = parts == 2 ? cs_push_matrix(L, n, n)->data : NULL;
+    double *imaginary = parts == 2 ? cs_push_matrix(L, n, n)->data : nullptr;
     cs_status status = cs_sqrtm(cs_scratch(), n, a->data, real, imaginary, &culprit);
     if (status == CS_ENONFINITE) cs_check_finite(L, a, "sqrtm", "A");
     if (status == CS_ESINGULAR)
@@ -98,7 +98,7 @@ int luaopen_costate_native_matfun(lua_State *L) {
                                          {"expm_frechet", matfun_expm_frechet},
                                          {"logm", matfun_logm},
                                          {"sqrtm", matfun_sqrtm},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     luaL_newlib(L, functions);
     return 1;
 }

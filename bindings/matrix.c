@@ -211,7 +211,7 @@ static int matrix_check(lua_State *L) {
 }
 
 static int matrix_is(lua_State *L) {
-    lua_pushboolean(L, cs_to_matrix(L, 1) != NULL);
+    lua_pushboolean(L, cs_to_matrix(L, 1) != nullptr);
     return 1;
 }
 
@@ -227,7 +227,7 @@ int luaopen_costate_native_matrix(lua_State *L) {
                                          {"check", matrix_check},
                                          {"is", matrix_is},
                                          {"is_mask", matrix_is_mask},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     luaL_newlib(L, functions);
     luaL_newmetatable(L, "matrix");
     lua_pushvalue(L, -1);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <lua.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Header and column-major data in one block, so that the collector sees the true size. */
@@ -31,11 +30,11 @@ static inline bool cs_is_vector(const cs_matrix *matrix) { return matrix->rows =
 
 static inline size_t cs_matrix_size(const cs_matrix *matrix) { return (size_t)matrix->rows * matrix->cols; }
 
-/* NULL if the value is no matrix. */
+/* null if the value is no matrix. */
 static inline cs_matrix *cs_to_matrix(lua_State *L, int index) {
     cs_matrix *matrix = lua_touserdata(L, index);
-    if (!matrix || lua_rawlen(L, index) < sizeof *matrix) return NULL;
-    return matrix->tag == cs_matrix_tag || matrix->tag == cs_matrix_tag + 1 ? matrix : NULL;
+    if (!matrix || lua_rawlen(L, index) < sizeof *matrix) return nullptr;
+    return matrix->tag == cs_matrix_tag || matrix->tag == cs_matrix_tag + 1 ? matrix : nullptr;
 }
 
 /* A mask's entries are booleans in Lua, where 0 would be true. */

@@ -11,7 +11,7 @@ static int load_module(lua_State *L) {
     return 1;
 }
 
-__attribute__((visibility("default"))) int luaopen_costate(lua_State *L) {
+[[gnu::visibility("default")]] int luaopen_costate(lua_State *L) {
     luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
     for (const cs_module *module = cs_modules; module->name; module++) {
         lua_pushlightuserdata(L, (void *)module);

@@ -5,7 +5,7 @@
 #include <lua.h>
 
 typedef struct {
-    const char *name; /* NULL ends the table */
+    const char *name; /* null ends the table */
     lua_CFunction open;
     const unsigned char *bytecode;
     size_t size;

@@ -13,14 +13,14 @@ static const char where[] = "flow";
 
 int cs_choice_field(lua_State *L, int table, const char *name, const char *const *names) {
     lua_getfield(L, table, name);
-    int choice = luaL_checkoption(L, -1, NULL, names);
+    int choice = luaL_checkoption(L, -1, nullptr, names);
     lua_pop(L, 1);
     return choice;
 }
 
 cs_network cs_check_network(lua_State *L, int index) {
-    static const char *const schemes[] = {"exact", "euler", "rk4", NULL};
-    static const char *const activations[] = {"linear", "tanh", "relu", "softplus", NULL};
+    static const char *const schemes[] = {"exact", "euler", "rk4", nullptr};
+    static const char *const activations[] = {"linear", "tanh", "relu", "softplus", nullptr};
     luaL_checktype(L, index, LUA_TTABLE);
     cs_network network = {cs_size_field(L, index, "d", 0),
                           cs_size_field(L, index, "layers", 0),
@@ -65,7 +65,7 @@ static int network_cost(lua_State *L) {
     const double *weights = cs_check_weights(L, 2, &network);
     cs_samples samples = cs_push_samples(L, 3, &network);
     double *gradient =
-        with_gradient ? cs_push_matrix(L, (int)cs_layer_size(&network), network.layers)->data : NULL;
+        with_gradient ? cs_push_matrix(L, (int)cs_layer_size(&network), network.layers)->data : nullptr;
     double cost = 0;
     cs_status status = cs_network_cost(cs_scratch(), &network, weights, &samples, &cost, gradient);
     lua_pushnumber(L, cost);
@@ -79,7 +79,7 @@ static int network_predict(lua_State *L) {
     const double *weights = cs_check_weights(L, 2, &network);
     const cs_matrix *X = check_inputs(L, 3, &network);
     double *out = cs_push_matrix(L, X->rows, X->cols)->data;
-    cs_samples samples = {X->cols, X->data, NULL, 0};
+    cs_samples samples = {X->cols, X->data, nullptr, 0};
     return results_unless_overflow(L, cs_network_predict(cs_scratch(), &network, weights, &samples, out), 1);
 }
 
@@ -154,7 +154,7 @@ int luaopen_costate_native_network(lua_State *L) {
         {"trajectory", network_trajectory},
         {"split", network_split},
         {"join", network_join},
-        {NULL, NULL},
+        {nullptr, nullptr},
     };
     luaL_newlib(L, functions);
     return 1;

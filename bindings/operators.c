@@ -104,19 +104,11 @@ static int operator_equal(lua_State *L) {
 
 int luaopen_costate_native_operators(lua_State *L) {
     static const luaL_Reg metamethods[] = {
-        {"__add", operator_add},
-        {"__sub", operator_subtract},
-        {"__unm", operator_negate},
-        {"__mul", operator_multiply},
-        {"__div", operator_divide},
-        {"__pow", operator_power},
-        {"__eq", operator_equal},
-        {"__mod", operator_modulo},
-        {"__band", operator_and},
-        {"__bor", operator_or},
-        {"__bxor", operator_xor},
-        {"__bnot", operator_not},
-        {NULL, NULL},
+        {"__add", operator_add},      {"__sub", operator_subtract}, {"__unm", operator_negate},
+        {"__mul", operator_multiply}, {"__div", operator_divide},   {"__pow", operator_power},
+        {"__eq", operator_equal},     {"__mod", operator_modulo},   {"__band", operator_and},
+        {"__bor", operator_or},       {"__bxor", operator_xor},     {"__bnot", operator_not},
+        {nullptr, nullptr},
     };
     luaL_newlib(L, metamethods);
     return 1;

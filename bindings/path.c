@@ -77,7 +77,7 @@ static int path_coupled(lua_State *L) {
 
 int luaopen_costate_native_path(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"transition", path_transition}, {"coupled", path_coupled}, {NULL, NULL}};
+        {"transition", path_transition}, {"coupled", path_coupled}, {nullptr, nullptr}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -44,8 +44,7 @@ static int call_collect(lua_State *L) {
     return 1;
 }
 
-static cs_status work(void *context, cs_arena *arena, int task, cs_bytes *result) {
-    (void)arena;
+static cs_status work(void *context, cs_arena *, int task, cs_bytes *result) {
     lua_job *job = context;
     job->task = task;
     CS_TRY(cs_run_callback(&job->work, call_work, job));
@@ -102,8 +101,7 @@ static int pool_limit_jobs(lua_State *L) {
     return 0;
 }
 
-static int pool_retire(lua_State *L) {
-    (void)L;
+static int pool_retire(lua_State *) {
     cs_pool_retire_worker();
     return 0;
 }
@@ -113,7 +111,7 @@ int luaopen_costate_native_pool(lua_State *L) {
                                          {"default_jobs", pool_default_jobs},
                                          {"limit_jobs", pool_limit_jobs},
                                          {"retire", pool_retire},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     luaL_newlib(L, functions);
     return 1;
 }

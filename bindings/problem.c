@@ -32,7 +32,7 @@ static int problem_second_moment(lua_State *L) {
     const cs_matrix *Sigma = cs_check_square(L, 1, "flow.problem", "Sigma");
     int d = Sigma->rows;
     double *factor = cs_push_copy(L, d, d, Sigma->data)->data;
-    const char *fault = cs_is_symmetric(d, factor) ? NULL : "symmetric";
+    const char *fault = cs_is_symmetric(d, factor) ? nullptr : "symmetric";
     if (!fault && cs_cholesky(d, factor) != CS_OK) fault = "positive definite";
     /* A pivot that is all rounding error means a singular matrix that happened to pass. */
     for (size_t i = 0; !fault && i < (size_t)d * d; i += d + 1)
@@ -62,7 +62,7 @@ static int problem_determinant_sign(lua_State *L) {
 int luaopen_costate_native_problem(lua_State *L) {
     static const luaL_Reg functions[] = {{"second_moment", problem_second_moment},
                                          {"determinant_sign", problem_determinant_sign},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     luaL_newlib(L, functions);
     return 1;
 }

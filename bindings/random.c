@@ -113,7 +113,7 @@ int luaopen_costate_native_random(lua_State *L) {
         {"integer", random_integer},
         {"permutation", random_permutation},
         {"orthogonal", random_orthogonal},
-        {NULL, NULL},
+        {nullptr, nullptr},
     };
     luaL_newlib(L, functions);
     luaL_newmetatable(L, type_name);

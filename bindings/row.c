@@ -9,7 +9,7 @@ static const char row_tag, entry_key, live_key;
 
 cs_row *cs_to_row(lua_State *L, int index) {
     cs_row *row = lua_touserdata(L, index);
-    return row && lua_rawlen(L, index) == sizeof *row && row->tag == &row_tag ? row : NULL;
+    return row && lua_rawlen(L, index) == sizeof *row && row->tag == &row_tag ? row : nullptr;
 }
 
 static void push_new_row(lua_State *L, cs_matrix *a, int row) {
@@ -89,7 +89,7 @@ static cs_row *check_row(lua_State *L) {
 
 static cs_block check_part(lua_State *L, const cs_row *row) {
     return (cs_block){
-        {1, row->row, NULL}, cs_check_selection(L, 2, row->matrix, CS_COLUMNS), row->matrix->rows};
+        {1, row->row, nullptr}, cs_check_selection(L, 2, row->matrix, CS_COLUMNS), row->matrix->rows};
 }
 
 static int row_get(lua_State *L) {
@@ -97,7 +97,7 @@ static int row_get(lua_State *L) {
     const cs_matrix *a = row->matrix;
     int type = lua_type(L, 2);
     if (type == LUA_TNUMBER) {
-        lua_Unsigned col = (lua_Unsigned)lua_tointegerx(L, 2, NULL) - 1;
+        lua_Unsigned col = (lua_Unsigned)lua_tointegerx(L, 2, nullptr) - 1;
         if (col == (lua_Unsigned)a->cols && cs_is_read_as_list(L)) return 0;
         if (col >= (lua_Unsigned)a->cols) col = cs_check_position(L, 2, a, CS_COLUMNS);
         cs_push_entry(L, a, a->data[row->row + col * a->rows]);
@@ -140,7 +140,7 @@ static int row_value(lua_State *L) {
 
 static void append_metatable(lua_State *L, const char *name, const void *key) {
     static const luaL_Reg metamethods[] = {
-        {"__index", row_get}, {"__newindex", row_set}, {"__len", row_length}, {NULL, NULL}};
+        {"__index", row_get}, {"__newindex", row_set}, {"__len", row_length}, {nullptr, nullptr}};
     luaL_newmetatable(L, name);
     luaL_setfuncs(L, metamethods, 0);
     lua_pushvalue(L, -1);
@@ -157,7 +157,7 @@ int luaopen_costate_native_row(lua_State *L) {
     lua_setmetatable(L, -2);
     lua_rawseti(L, LUA_REGISTRYINDEX, cs_address_key(&live_key));
 
-    static const luaL_Reg functions[] = {{"value", row_value}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"value", row_value}, {nullptr, nullptr}};
     luaL_newlib(L, functions);
     lua_newtable(L);
     append_metatable(L, "matrix row", &row_tag);

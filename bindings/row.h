@@ -12,7 +12,7 @@ typedef struct {
     double number; /* of a column */
 } cs_row;
 
-/* NULL if the value is no row. */
+/* null if the value is no row. */
 cs_row *cs_to_row(lua_State *L, int index);
 
 /* Pushes row `row`, from 0, of the matrix at stack index 1. */

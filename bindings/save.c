@@ -18,7 +18,7 @@ static cs_saved pop_variable(lua_State *L, cs_arena *arena) {
     if (axis == 0) {
         const cs_matrix *matrix = cs_to_matrix(L, -1);
         luaL_argcheck(L, matrix, 3, "matrices expected");
-        variable = (cs_saved){variable.name, matrix->rows, matrix->cols, matrix->data, NULL};
+        variable = (cs_saved){variable.name, matrix->rows, matrix->cols, matrix->data, nullptr};
     } else {
         int count = *(axis == 1 ? &variable.rows : &variable.cols) = (int)lua_rawlen(L, -1);
         cs_bytes *strings = cs_arena_take(arena, count + 1, sizeof *strings);
@@ -48,9 +48,9 @@ static const char *explain(cs_status status) {
  * by its row labels if options.row_labels is set, and by its column labels if options.col_labels is. */
 static int save_write(lua_State *L) {
     enum { TABLE, NPY, NPZ, MAT };
-    static const char *const formats[] = {"table", "npy", "npz", "mat", NULL};
+    static const char *const formats[] = {"table", "npy", "npz", "mat", nullptr};
     const char *path = luaL_checkstring(L, 1);
-    int format = luaL_checkoption(L, 2, NULL, formats), count = (int)luaL_len(L, 3);
+    int format = luaL_checkoption(L, 2, nullptr, formats), count = (int)luaL_len(L, 3);
     bool compress = cs_boolean_field(L, 4, "compress", false);
     bool has_rows = cs_boolean_field(L, 4, "row_labels", false),
          has_cols = cs_boolean_field(L, 4, "col_labels", false);
@@ -63,8 +63,8 @@ static int save_write(lua_State *L) {
     if (!variables) cs_check_status(L, "save", CS_ENOMEM);
     for (int i = 0; i < count; i++) variables[i] = (lua_rawgeti(L, 3, i + 1), pop_variable(L, arena));
 
-    const cs_bytes *rows = format == TABLE && has_rows ? variables[1].strings : NULL;
-    const cs_bytes *cols = format == TABLE && has_cols ? variables[count - 1].strings : NULL;
+    const cs_bytes *rows = format == TABLE && has_rows ? variables[1].strings : nullptr;
+    const cs_bytes *cols = format == TABLE && has_cols ? variables[count - 1].strings : nullptr;
     cs_atomic_file file;
     cs_status status = cs_check_round_trip(variables, rows, cols, delimiter, decimal);
     if (status == CS_OK) status = cs_atomic_open(&file, path);
@@ -81,7 +81,7 @@ static int save_write(lua_State *L) {
 }
 
 int luaopen_costate_native_save(lua_State *L) {
-    static const luaL_Reg functions[] = {{"write", save_write}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"write", save_write}, {nullptr, nullptr}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -104,8 +104,10 @@ static int search_atlas(lua_State *L) {
 }
 
 int luaopen_costate_native_search(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"minimum", search_minimum}, {"descend", search_descend}, {"atlas", search_atlas}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"minimum", search_minimum},
+                                         {"descend", search_descend},
+                                         {"atlas", search_atlas},
+                                         {nullptr, nullptr}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -48,7 +48,7 @@ static cs_selection parse_range(lua_State *L, int index, const cs_matrix *a, cs_
     int extent = cs_extent(a, axis);
     double first = 1, last = extent;
     const char *colon = read_end(text, extent, &first);
-    const char *end = *colon == ':' ? read_end(colon + 1, extent, &last) : NULL;
+    const char *end = *colon == ':' ? read_end(colon + 1, extent, &last) : nullptr;
     if (end && *end == ':')
         cs_raise(L,
                  "%s: \"%.40s\" has a step, which NumPy and MATLAB write in different orders; use "
@@ -63,7 +63,7 @@ static cs_selection parse_range(lua_State *L, int index, const cs_matrix *a, cs_
     if (last < first - 1)
         cs_raise(L, "%s: %s \"%.40s\" run backwards; use matrix.range(first, last, -1) or flip", where,
                  plural[axis], text);
-    return (cs_selection){(int)(last - first + 1), (int)first - 1, NULL};
+    return (cs_selection){(int)(last - first + 1), (int)first - 1, nullptr};
 }
 
 /* Replaces the list of booleans at `index` by a mask. */
@@ -107,12 +107,12 @@ static cs_selection select_listed(lua_State *L, const cs_matrix *positions, cons
         list[i] = cs_resolve_position(L, positions->data[i], a, axis);
         consecutive &= list[i] - i == list[0];
     }
-    return consecutive ? (cs_selection){count, list[0], NULL} : (cs_selection){count, 0, list};
+    return consecutive ? (cs_selection){count, list[0], nullptr} : (cs_selection){count, 0, list};
 }
 
 cs_selection cs_check_selection(lua_State *L, int index, const cs_matrix *a, cs_axis axis) {
     int type = lua_type(L, index);
-    if (type == LUA_TNUMBER) return (cs_selection){1, cs_check_position(L, index, a, axis), NULL};
+    if (type == LUA_TNUMBER) return (cs_selection){1, cs_check_position(L, index, a, axis), nullptr};
     if (type == LUA_TSTRING) return parse_range(L, index, a, axis);
     if (type == LUA_TTABLE) {
         if (lua_rawgeti(L, index, 1) == LUA_TBOOLEAN) convert_booleans(L, index);

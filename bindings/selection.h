@@ -29,7 +29,7 @@ int cs_resolve_position(lua_State *L, double position, const cs_matrix *a, cs_ax
 
 /* The same for the number at `index`. */
 static inline int cs_check_position(lua_State *L, int index, const cs_matrix *a, cs_axis axis) {
-    lua_Unsigned position = (lua_Unsigned)lua_tointegerx(L, index, NULL) - 1;
+    lua_Unsigned position = (lua_Unsigned)lua_tointegerx(L, index, nullptr) - 1;
     if (position < (lua_Unsigned)cs_extent(a, axis)) return (int)position;
     return cs_resolve_position(L, lua_tonumber(L, index), a, axis);
 }

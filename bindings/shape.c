@@ -157,7 +157,7 @@ static int shape_find(lua_State *L) {
     for (int i = 0; i < size; i++) count += a->data[i] != 0;
     int height = cs_is_vector(a) ? size : a->rows;
     double *rows = cs_push_matrix(L, count, 1)->data;
-    double *cols = cs_is_vector(a) ? NULL : cs_push_matrix(L, count, 1)->data;
+    double *cols = cs_is_vector(a) ? nullptr : cs_push_matrix(L, count, 1)->data;
     for (int j = 0, found = 0; found < count; j++)
         for (int i = 0; i < height && found < count; i++) {
             rows[found] = i + 1;
@@ -172,7 +172,7 @@ int luaopen_costate_native_shape(lua_State *L) {
         {"hcat", shape_hcat},       {"vcat", shape_vcat},         {"blockdiag", shape_blockdiag},
         {"reshape", shape_reshape}, {"kron", shape_kron},         {"tile", shape_tile},
         {"diag", shape_diag},       {"diagonal", shape_diagonal}, {"triu", shape_triu},
-        {"tril", shape_tril},       {"find", shape_find},         {NULL, NULL},
+        {"tril", shape_tril},       {"find", shape_find},         {nullptr, nullptr},
     };
     luaL_newlib(L, functions);
     return 1;

@@ -103,7 +103,7 @@ static int push_truth(lua_State *L, const char *where, bool all) {
     lua_Integer dim = lua_tointeger(L, 2);
     cs_lines lines = lines_along(a, dim);
     double single, *out = dim ? cs_mark_mask(push_lines(L, lines, 1), true)->data : &single;
-    cs_fold(CS_FOLD_NONZEROS, lines, NULL, out);
+    cs_fold(CS_FOLD_NONZEROS, lines, nullptr, out);
     for (int k = 0; k < cs_line_count(lines); k++) {
         if (isnan(out[k])) cs_check_present(L, a, where, "A", "");
         out[k] = all ? out[k] == cs_line_length(lines) : out[k] > 0;
@@ -225,7 +225,7 @@ static int statistics_quantile(lua_State *L) {
 #define LIST(name, statistic) {#name, statistics_##name},
 /* reductions(read) returns the methods, given the function that checks their arguments. */
 static int statistics_reductions(lua_State *L) {
-    static const luaL_Reg methods[] = {REDUCTIONS(LIST){NULL, NULL}};
+    static const luaL_Reg methods[] = {REDUCTIONS(LIST){nullptr, nullptr}};
     luaL_checktype(L, 1, LUA_TFUNCTION);
     luaL_newlibtable(L, methods);
     lua_pushvalue(L, 1);
@@ -248,7 +248,7 @@ int luaopen_costate_native_statistics(lua_State *L) {
         {"cumsum", statistics_cumsum},
         {"cumprod", statistics_cumprod},
         {"reductions", statistics_reductions},
-        {NULL, NULL},
+        {nullptr, nullptr},
     };
     luaL_newlib(L, functions);
     return 1;

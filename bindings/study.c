@@ -54,7 +54,7 @@ static int study_checksum(lua_State *L) {
 }
 
 int luaopen_costate_native_study(lua_State *L) {
-    static const luaL_Reg functions[] = {{"checksum", study_checksum}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"checksum", study_checksum}, {nullptr, nullptr}};
     luaL_newlib(L, functions);
     return 1;
 }

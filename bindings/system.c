@@ -30,7 +30,7 @@ static int system_machine(lua_State *L) {
 static int system_terminal_width(lua_State *L) {
     enum { USUAL_WIDTH = 80 };
     int descriptor = (int)luaL_checkinteger(L, 1);
-    struct winsize size = {0};
+    struct winsize size = {};
     if (!isatty(descriptor)) return 0;
     ioctl(descriptor, TIOCGWINSZ, &size);
     lua_pushinteger(L, size.ws_col > 0 ? size.ws_col : USUAL_WIDTH);
@@ -63,7 +63,7 @@ static int system_run(lua_State *L) {
     int count = lua_gettop(L) - 1;
     const char **argv = lua_newuserdatauv(L, (count + 1) * sizeof *argv, 0);
     for (int i = 0; i < count; i++) argv[i] = luaL_checkstring(L, i + 2);
-    argv[count] = NULL;
+    argv[count] = nullptr;
 
     cs_process_result result;
     cs_status status = cs_run_process(cs_push_arena(L), (char *const *)argv, input, &result);
@@ -82,7 +82,7 @@ int luaopen_costate_native_system(lua_State *L) {
         {"terminal_width", system_terminal_width},
         {"replace_file", system_replace_file},
         {"run", system_run},
-        {NULL, NULL},
+        {nullptr, nullptr},
     };
     luaL_newlib(L, functions);
     return 1;

@@ -11,14 +11,14 @@
 
 static const char where[] = "flow.train";
 
-/* NULL if the field is nil. The matrix stays on the stack. */
+/* null if the field is nil. The matrix stays on the stack. */
 static double *push_optional(lua_State *L, int table, const char *name, int rows, int cols) {
-    if (lua_getfield(L, table, name) == LUA_TNIL) return NULL;
+    if (lua_getfield(L, table, name) == LUA_TNIL) return nullptr;
     return cs_check_shape(L, -1, where, name, rows, cols)->data;
 }
 
 static cs_source push_source(lua_State *L, int index, const cs_network *network) {
-    static const char *const kinds[] = {"whole", "in order", "resample", "normal", NULL};
+    static const char *const kinds[] = {"whole", "in order", "resample", "normal", nullptr};
     luaL_checktype(L, index, LUA_TTABLE);
     cs_source source = {.kind = cs_choice_field(L, index, "kind", kinds)};
     if (source.kind == CS_NORMAL) {
@@ -37,7 +37,7 @@ static cs_source push_source(lua_State *L, int index, const cs_network *network)
 /* descend(model, weights, source, state, step, count, rate, slope), where the rate may be a column of them.
  * Returns the step reached, and unless it diverged there, the sum of the batches' data costs. */
 static int training_descend(lua_State *L) {
-    static const char *const optimizers[] = {"sgd", "momentum", "adam", NULL};
+    static const char *const optimizers[] = {"sgd", "momentum", "adam", nullptr};
     lua_settop(L, 8);
     cs_network network = cs_check_network(L, 1);
     int rows = (int)cs_layer_size(&network), count = cs_check_size(L, 6, where, "count");
@@ -54,7 +54,7 @@ static int training_descend(lua_State *L) {
     if (descent.optimizer == CS_ADAM)
         descent.variance = cs_push_matrix_field(L, 4, "variance", rows, network.layers)->data;
     if (descent.batch == 0 || descent.batch > INT_MAX / 2 / network.d) cs_check_status(L, where, CS_EDOMAIN);
-    const double *rates = lua_isnumber(L, 7) ? NULL : cs_check_shape(L, 7, where, "rates", count, 1)->data;
+    const double *rates = lua_isnumber(L, 7) ? nullptr : cs_check_shape(L, 7, where, "rates", count, 1)->data;
     cs_status status = cs_descend(cs_scratch(), &network, &source, &descent, count, rates, lua_tonumber(L, 7),
                                   lua_tonumber(L, 8));
     lua_pushinteger(L, descent.step);
@@ -148,7 +148,7 @@ int luaopen_costate_native_training(lua_State *L) {
                                          {"minimize", training_minimize},
                                          {"newton", training_newton},
                                          {"spectrum", training_spectrum},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -6,7 +6,7 @@
 #include "core/arena.h"
 
 /* The shared workspace, for routines that release all they take before they return. */
-cs_arena *cs_scratch(void);
+cs_arena *cs_scratch();
 
 /* Pushes an arena for routines that leave results in it. It is freed when the binding returns or raises, so
  * it must stay in its stack slot until then. */

@@ -23,7 +23,7 @@ local function embed(file, source)
     -- The prefix marks a frame as internal, so that errors skip it; see bindings/error.c.
     local code = string.dump(assert(load(source, "=[costate] " .. file))):gsub(".", byte_text)
     table.insert(definitions, ("static const unsigned char code%d[] = {%s};"):format(number, code))
-    table.insert(entries, ('{"%s", NULL, code%d, sizeof code%d},'):format(name, number, number))
+    table.insert(entries, ('{"%s", nullptr, code%d, sizeof code%d},'):format(name, number, number))
 end
 
 ---Keeps each doc comment that may be public, with the line of code under it: one with an example, a type or a method.
@@ -55,7 +55,7 @@ for index = 2, #arg do
     if path:find("%.c$") then
         for opener, family, name in source:gmatch("\nint (luaopen_(%l+)_native_([%w_]+))%(") do
             table.insert(definitions, ("int %s(lua_State *L);"):format(opener))
-            table.insert(entries, ('{"%s.native.%s", %s, NULL, 0},'):format(family, name, opener))
+            table.insert(entries, ('{"%s.native.%s", %s, nullptr, 0},'):format(family, name, opener))
         end
     else
         local file, in_library = path:gsub("^stdlib/lua/", "")
@@ -68,7 +68,7 @@ local declarations <close> = assert(io.popen("cd stdlib/lua && LC_ALL=C ls meta/
 for file in declarations:lines() do collect_comments(file, assert(read("stdlib/lua/" .. file))) end
 embed("costate/help/comments.lua", ("return {\n%s\n}"):format(table.concat(comments, "\n")))
 
-local text = ("%s\nconst cs_module cs_modules[] = {\n%s\n{NULL, NULL, NULL, 0}};\n")
+local text = ("%s\nconst cs_module cs_modules[] = {\n%s\n{nullptr, nullptr, nullptr, 0}};\n")
     :format(table.concat(definitions, "\n"), table.concat(entries, "\n"))
 if read(arg[1]) ~= text then
     local output <close> = assert(io.open(arg[1], "wb"))

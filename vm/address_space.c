@@ -22,34 +22,33 @@ static rlim_t limit_on(int resource) {
     return limit.rlim_cur;
 }
 
-static rlim_t memory_limit(void) {
+static rlim_t memory_limit() {
     rlim_t space = limit_on(RLIMIT_AS), data = limit_on(RLIMIT_DATA);
     return space < data ? space : data;
 }
 
-bool vm_reserve_blas_buffers(void) {
+bool vm_reserve_blas_buffers() {
     enum { SIZE = 160 }; /* past what our own kernels, or OpenBLAS without a buffer, would multiply */
     double *factors = calloc(2 * (size_t)SIZE * SIZE, sizeof *factors);
     if (factors) cs_multiply(SIZE, factors, factors, factors + (size_t)SIZE * SIZE);
-    bool done = factors != NULL;
+    bool done = factors != nullptr;
     free(factors);
     return done;
 }
 
 /* Only the environment can tell OpenBLAS its threads before it starts them. This runs before any library has
  * started, but glibc then restores the environment, so the program starts again with the new one. */
-static void fit_threads(int argc, char **argv, char **environment) {
-    (void)argc;
+static void fit_threads(int, char **argv, char **environment) {
     rlim_t limit = memory_limit(), fitting = limit / SHARE_FOR_THREADS / MEGABYTE / THREAD_MB;
     if (limit == RLIM_INFINITY) return;
     if (fitting < 1) fitting = 1;
     environ = environment;
     const char *asked = getenv("OPENBLAS_NUM_THREADS");
     if (!asked) asked = getenv("OMP_NUM_THREADS");
-    long wanted = asked ? strtol(asked, NULL, 10) : 0;
+    long wanted = asked ? strtol(asked, nullptr, 10) : 0;
     if (fitting >= (rlim_t)cs_core_count() || (wanted > 0 && fitting >= (rlim_t)wanted)) return;
 
-    char count[24], program[PATH_MAX] = {0};
+    char count[24], program[PATH_MAX] = {};
     snprintf(count, sizeof count, "%d", (int)fitting);
     if (setenv("OPENBLAS_NUM_THREADS", count, 1) == 0 &&
         readlink("/proc/self/exe", program, sizeof program - 1) > 0)
@@ -58,20 +57,20 @@ static void fit_threads(int argc, char **argv, char **environment) {
     _exit(EXIT_FAILURE);
 }
 
-__attribute__((section(".preinit_array"), used)) static __typeof__(&fit_threads) const first = fit_threads;
+[[gnu::section(".preinit_array"), gnu::used]] static typeof(&fit_threads) const first = fit_threads;
 
 /* A stack that cannot grow ends the process with a fault, and OpenBLAS's threaded routines have large frames.
  */
-__attribute__((noinline)) static void grow_stack(void) {
+[[gnu::noinline]] static void grow_stack() {
     volatile char frame[STACK_MB * MEGABYTE];
     frame[0] = 0;
     (void)frame[0];
 }
 
-__attribute__((constructor)) static void take_buffers(void) {
+[[gnu::constructor]] static void take_buffers() {
     const size_t needed = (size_t)(BUFFER_MB + SPARE_MB) * MEGABYTE;
     if (memory_limit() == RLIM_INFINITY) return;
-    void *room = mmap(NULL, needed, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *room = mmap(nullptr, needed, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (room != MAP_FAILED && munmap(room, needed) == 0 && vm_reserve_blas_buffers()) {
         if (limit_on(RLIMIT_STACK) >= (rlim_t)(STACK_MB + 2) * MEGABYTE) grow_stack();
         return;

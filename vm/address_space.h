@@ -1,6 +1,4 @@
 #pragma once
 
-#include <stdbool.h>
-
 /* Makes OpenBLAS map its buffers now. Call it before lowering a limit on memory. */
-bool vm_reserve_blas_buffers(void);
+bool vm_reserve_blas_buffers();

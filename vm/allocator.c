@@ -31,7 +31,7 @@ static void *take(size_t size) {
     size = grains(size) * GRAIN;
     if (slab_left < size) {
         char *fresh = malloc(SLAB_BYTES);
-        if (!fresh) return NULL;
+        if (!fresh) return nullptr;
         slab = fresh;
         slab_left = SLAB_BYTES;
     }
@@ -48,20 +48,19 @@ static void give_back(void *block, size_t size) {
     free_lists[grains(size)] = block;
 }
 
-void *vm_allocate(void *unused, void *block, size_t old_size, size_t new_size) {
-    (void)unused;
-    if (!block) return new_size > 0 ? take(new_size) : NULL;
+void *vm_allocate(void *, void *block, size_t old_size, size_t new_size) {
+    if (!block) return new_size > 0 ? take(new_size) : nullptr;
     if (old_size > LARGEST_POOLED && new_size > LARGEST_POOLED) return realloc(block, new_size);
-    void *moved = NULL;
+    void *moved = nullptr;
     if (new_size > 0) {
-        if (!(moved = take(new_size))) return NULL;
+        if (!(moved = take(new_size))) return nullptr;
         memcpy(moved, block, old_size < new_size ? old_size : new_size);
     }
     give_back(block, old_size);
     return moved;
 }
 
-void vm_tune_heap(void) {
+void vm_tune_heap() {
     enum { LARGEST_ON_HEAP = 32 << 20, LARGEST_IDLE = 128 << 20 };
     mallopt(M_MMAP_THRESHOLD, LARGEST_ON_HEAP);
     mallopt(M_TRIM_THRESHOLD, LARGEST_IDLE);

@@ -7,4 +7,4 @@
 void *vm_allocate(void *unused, void *block, size_t old_size, size_t new_size);
 
 /* Keeps the C library from returning each large temporary to the kernel, only to fault it in again. */
-void vm_tune_heap(void);
+void vm_tune_heap();

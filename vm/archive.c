@@ -38,7 +38,7 @@ static int archive_read(lua_State *L) {
     const char *path = luaL_checkstring(L, 1);
     uint64_t most_bytes = luaL_checkinteger(L, 2);
     open_archive *archive = lua_newuserdatauv(L, sizeof *archive, 0);
-    *archive = (open_archive){0};
+    *archive = (open_archive){};
     lua_newtable(L);
     lua_pushcfunction(L, close_archive);
     lua_setfield(L, -2, "__close");
@@ -82,7 +82,8 @@ static int archive_write(lua_State *L) {
 }
 
 int luaopen_vm_native_archive(lua_State *L) {
-    static const luaL_Reg functions[] = {{"read", archive_read}, {"write", archive_write}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"read", archive_read}, {"write", archive_write}, {nullptr, nullptr}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -7,8 +7,8 @@
 
 #include "bindings/error.h"
 
-static __typeof__(&SHA256) sha256;
-static __typeof__(&EVP_EncodeBlock) encode_block;
+static typeof(&SHA256) sha256;
+static typeof(&EVP_EncodeBlock) encode_block;
 
 /* sha256(bytes), in hexadecimal. */
 static int crypto_sha256(lua_State *L) {
@@ -34,7 +34,8 @@ static int crypto_base64(lua_State *L) {
 }
 
 int luaopen_vm_native_crypto(lua_State *L) {
-    static const luaL_Reg functions[] = {{"sha256", crypto_sha256}, {"base64", crypto_base64}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"sha256", crypto_sha256}, {"base64", crypto_base64}, {nullptr, nullptr}};
     void *library = dlopen("libcrypto.so." OPENSSL_MSTR(OPENSSL_SHLIB_VERSION), RTLD_LAZY);
     if (!library || !(sha256 = dlsym(library, "SHA256")) ||
         !(encode_block = dlsym(library, "EVP_EncodeBlock")))

@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <locale.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -13,7 +12,7 @@
 
 #include "core/cancel.h"
 
-#define CONTROL(letter) ((letter)&0x1f)
+#define CONTROL(letter) ((letter) & 0x1f)
 
 enum { ESCAPE = 0x1b, PROMPT_ARGUMENT = 1, HANDLER_ARGUMENT = 2 };
 
@@ -22,12 +21,12 @@ static History *entries;
 static lua_State *reader; /* which is inside editor_read */
 static bool searching;
 
-static bool input_is_waiting(void) {
+static bool input_is_waiting() {
     int count = 0;
     return ioctl(STDIN_FILENO, FIONREAD, &count) == 0 && count > 0;
 }
 
-static void follow_window_size(void) {
+static void follow_window_size() {
     static struct winsize known;
     struct winsize size;
     if (ioctl(STDIN_FILENO, TIOCGWINSZ, &size) != 0 || memcmp(&size, &known, sizeof size) == 0) return;
@@ -42,9 +41,8 @@ static void follow_search(wchar_t key) {
     searching = key == CONTROL('R') || (searching && edits_pattern);
 }
 
-static int read_character(EditLine *unused, wchar_t *character) {
-    (void)unused;
-    mbstate_t state = {0};
+static int read_character(EditLine *, wchar_t *character) {
+    mbstate_t state = {};
     for (;;) {
         char byte;
         ssize_t count = read(STDIN_FILENO, &byte, 1);
@@ -53,7 +51,7 @@ static int read_character(EditLine *unused, wchar_t *character) {
         if (count <= 0) return (int)count;
         size_t used = mbrtowc(character, &byte, 1, &state);
         if (used <= 1) break;
-        if (used == (size_t)-1) state = (mbstate_t){0};
+        if (used == (size_t)-1) state = (mbstate_t){};
     }
     follow_search(*character);
     return 1;
@@ -66,7 +64,7 @@ static void mark_pastes(bool on) {
     fflush(stdout);
 }
 
-static int length_of_line(void) { return (int)(el_wline(editor)->lastchar - el_wline(editor)->buffer); }
+static int length_of_line() { return (int)(el_wline(editor)->lastchar - el_wline(editor)->buffer); }
 
 static void replace_line(const char *before, const char *after) {
     el_cursor(editor, length_of_line());
@@ -96,10 +94,7 @@ static unsigned char ask_handler(const char *key) {
 }
 
 #define HANDLED_KEY(name)                                                                                    \
-    static unsigned char on_##name(EditLine *unused, wint_t key) {                                           \
-        (void)unused, (void)key;                                                                             \
-        return ask_handler(#name);                                                                           \
-    }
+    static unsigned char on_##name(EditLine *, wint_t) { return ask_handler(#name); }
 HANDLED_KEY(enter)
 HANDLED_KEY(break_line)
 HANDLED_KEY(tab)
@@ -111,8 +106,7 @@ HANDLED_KEY(end)
 HANDLED_KEY(paste)
 HANDLED_KEY(restore)
 
-static unsigned char on_suspend(EditLine *unused, wint_t key) {
-    (void)unused, (void)key;
+static unsigned char on_suspend(EditLine *, wint_t) {
     mark_pastes(false);
     el_set(editor, EL_PREP_TERM, 0);
     kill(0, SIGTSTP);
@@ -121,15 +115,12 @@ static unsigned char on_suspend(EditLine *unused, wint_t key) {
     return CC_REDISPLAY;
 }
 
-static char *current_prompt(EditLine *unused) {
-    (void)unused;
-    return (char *)lua_tostring(reader, PROMPT_ARGUMENT);
-}
+static char *current_prompt(EditLine *) { return (char *)lua_tostring(reader, PROMPT_ARGUMENT); }
 
-static void bind_keys(void) {
+static void bind_keys() {
     static const struct {
         const wchar_t *name;
-        unsigned char (*function)(EditLine *, wint_t); /* NULL for libedit's own */
+        unsigned char (*function)(EditLine *, wint_t); /* null for libedit's own */
         const wchar_t *keys[5];
     } bindings[] = {
         {L"costate-enter", on_enter, {L"^M", L"^J"}},
@@ -143,20 +134,20 @@ static void bind_keys(void) {
         {L"costate-paste", on_paste, {L"\\e[200~"}},
         {L"costate-restore", on_restore, {L"^Xr"}},
         {L"costate-suspend", on_suspend, {L"^Z"}},
-        {L"ed-newline", NULL, {L"^Xa"}},
-        {L"ed-prev-history", NULL, {L"^P"}},
-        {L"ed-next-history", NULL, {L"^N"}},
-        {L"em-inc-search-prev", NULL, {L"^R"}},
-        {L"ed-delete-prev-word", NULL, {L"^W"}},
-        {L"ed-delete-next-char", NULL, {L"\\e[3~"}},
-        {L"em-next-word", NULL, {L"\\e[1;5C", L"\\e[1;3C"}},
-        {L"ed-prev-word", NULL, {L"\\e[1;5D", L"\\e[1;3D"}},
+        {L"ed-newline", nullptr, {L"^Xa"}},
+        {L"ed-prev-history", nullptr, {L"^P"}},
+        {L"ed-next-history", nullptr, {L"^N"}},
+        {L"em-inc-search-prev", nullptr, {L"^R"}},
+        {L"ed-delete-prev-word", nullptr, {L"^W"}},
+        {L"ed-delete-next-char", nullptr, {L"\\e[3~"}},
+        {L"em-next-word", nullptr, {L"\\e[1;5C", L"\\e[1;3C"}},
+        {L"ed-prev-word", nullptr, {L"\\e[1;5D", L"\\e[1;3D"}},
     };
     for (size_t i = 0; i < sizeof bindings / sizeof *bindings; i++) {
         const wchar_t *name = bindings[i].name;
         if (bindings[i].function) el_wset(editor, EL_ADDFN, name, name, bindings[i].function);
         for (const wchar_t *const *key = bindings[i].keys; *key; key++)
-            el_wset(editor, EL_BIND, *key, name, NULL);
+            el_wset(editor, EL_BIND, *key, name, nullptr);
     }
 }
 
@@ -210,7 +201,7 @@ int luaopen_vm_native_editor(lua_State *L) {
                                          {"pasted", editor_pasted},
                                          {"press", editor_press},
                                          {"remember", editor_remember},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     /* Text is UTF-8 throughout. LC_NUMERIC stays as it is, or numbers would change their spelling. */
     if (!setlocale(LC_CTYPE, "C.UTF-8")) setlocale(LC_CTYPE, "");
     editor = el_init("costate", stdin, stdout, stderr);
@@ -224,8 +215,8 @@ int luaopen_vm_native_editor(lua_State *L) {
     el_set(editor, EL_PROMPT_ESC, current_prompt, '\1');
     el_wset(editor, EL_GETCFN, read_character);
     /* While editing, Ctrl-C is a key, and a pasted carriage return stays one. */
-    el_set(editor, EL_SETTY, "-d", "-isig", "-icrnl", "-inlcr", NULL);
-    el_source(editor, NULL); /* first, since its `bind -v` would undo every binding */
+    el_set(editor, EL_SETTY, "-d", "-isig", "-icrnl", "-inlcr", nullptr);
+    el_source(editor, nullptr); /* first, since its `bind -v` would undo every binding */
     bind_keys();
     luaL_newlib(L, functions);
     return 1;

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <lauxlib.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -93,15 +92,11 @@ static int folders_append(lua_State *L) {
 
 int luaopen_vm_native_folders(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"kind", folders_kind},
-        {"real", folders_real},
-        {"list", folders_list},
-        {"make", folders_make},
-        {"enter", folders_enter},
-        {"lock", folders_lock},
-        {"append", folders_append},
-        {"make_unique", folders_make_unique},
-        {NULL, NULL},
+        {"kind", folders_kind},     {"real", folders_real},
+        {"list", folders_list},     {"make", folders_make},
+        {"enter", folders_enter},   {"lock", folders_lock},
+        {"append", folders_append}, {"make_unique", folders_make_unique},
+        {nullptr, nullptr},
     };
     luaL_newlib(L, functions);
     return 1;

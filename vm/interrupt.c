@@ -3,15 +3,15 @@
 #include <lauxlib.h>
 #include <lualib.h>
 #include <signal.h>
-#include <stdbool.h>
 
 #include "bindings/error.h"
 #include "core/cancel.h"
 #include "core/clock.h"
 
-static const double SECONDS_OF_ONE_PRESS = 0.5, SECONDS_TO_ANSWER = 2;
+constexpr double SECONDS_OF_ONE_PRESS = 0.5;
+constexpr double SECONDS_TO_ANSWER = 2;
 
-static lua_State *volatile running; /* the thread to stop; NULL outside interrupt_call */
+static lua_State *volatile running; /* the thread to stop; null outside interrupt_call */
 static volatile sig_atomic_t interrupted;
 static volatile double pressed_at;
 static lua_CFunction plain_pcall, plain_xpcall, plain_resume;
@@ -26,7 +26,7 @@ static bool is_catching(lua_CFunction function) {
 static void stop_after_catch(lua_State *L, lua_Debug *frame) {
     lua_Debug caller;
     if (!interrupted) {
-        lua_sethook(L, NULL, 0, 0);
+        lua_sethook(L, nullptr, 0, 0);
         return;
     }
     lua_getinfo(L, "fr", frame);
@@ -36,8 +36,7 @@ static void stop_after_catch(lua_State *L, lua_Debug *frame) {
         cs_raise(L, "%s", cs_status_text(CS_ECANCELLED));
 }
 
-static void stop_lua(lua_State *L, lua_Debug *frame) {
-    (void)frame;
+static void stop_lua(lua_State *L, lua_Debug *) {
     lua_sethook(L, stop_after_catch, LUA_MASKRET, 0);
     if (!cs_cancel_requested) return;
     cs_cancel_requested = 0;
@@ -99,7 +98,7 @@ static int tracked_wrap(lua_State *L) {
 
 static void forget_interruption(lua_State *L) {
     cs_cancel_requested = interrupted = 0;
-    lua_sethook(L, NULL, 0, 0);
+    lua_sethook(L, nullptr, 0, 0);
 }
 
 /* call(handler, function, ...) is xpcall, with Ctrl-C as an error inside it. */
@@ -108,7 +107,7 @@ static int interrupt_call(lua_State *L) {
     forget_interruption(L);
     running = L;
     struct sigaction action = {.sa_handler = on_interrupt}; /* with no SA_RESTART, a read stops too */
-    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGINT, &action, nullptr);
     int status = lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 1);
     running = outer;
     forget_interruption(L);
@@ -125,8 +124,9 @@ static lua_CFunction field_function(lua_State *L, const char *name) {
 }
 
 int luaopen_vm_native_interrupt(lua_State *L) {
-    static const luaL_Reg tracked[] = {{"resume", tracked_resume}, {"wrap", tracked_wrap}, {NULL, NULL}};
-    static const luaL_Reg functions[] = {{"call", interrupt_call}, {NULL, NULL}};
+    static const luaL_Reg tracked[] = {
+        {"resume", tracked_resume}, {"wrap", tracked_wrap}, {nullptr, nullptr}};
+    static const luaL_Reg functions[] = {{"call", interrupt_call}, {nullptr, nullptr}};
     lua_pushglobaltable(L);
     plain_pcall = field_function(L, "pcall");
     plain_xpcall = field_function(L, "xpcall");

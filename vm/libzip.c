@@ -11,7 +11,7 @@
 
 static void *find(const char *name) {
     enum { CANNOT_LOAD = 127 }; /* as from the system's loader */
-    void *library = dlopen(LIBZIP_SONAME, RTLD_LAZY), *function = library ? dlsym(library, name) : NULL;
+    void *library = dlopen(LIBZIP_SONAME, RTLD_LAZY), *function = library ? dlsym(library, name) : nullptr;
     if (function) return function;
     fprintf(stderr, "costate: %s\n", dlerror());
     exit(CANNOT_LOAD);
@@ -20,7 +20,7 @@ static void *find(const char *name) {
 // NOLINTBEGIN(bugprone-macro-parentheses, readability-inconsistent-declaration-parameter-name)
 #define FORWARD(type, name, parameters, arguments)                                                           \
     type name parameters {                                                                                   \
-        static __typeof__(&name) real;                                                                       \
+        static typeof(&name) real;                                                                           \
         if (!real) real = find(#name);                                                                       \
         return real arguments;                                                                               \
     }

@@ -30,11 +30,11 @@ static int limits_impose(lua_State *L) {
     sigset_t alarm;
     sigemptyset(&alarm);
     sigaddset(&alarm, SIGALRM);
-    sigprocmask(SIG_UNBLOCK, &alarm, NULL);
+    sigprocmask(SIG_UNBLOCK, &alarm, nullptr);
     signal(SIGALRM, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
     struct timeval left = {(time_t)seconds, (suseconds_t)fmax(1, fmod(seconds, 1) * 1e6)};
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = left}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = left}, nullptr);
     return 0;
 }
 
@@ -65,8 +65,7 @@ static int limits_reserve_blas_buffers(lua_State *L) {
     return 0;
 }
 
-static int limits_one_blas_thread(lua_State *L) {
-    (void)L;
+static int limits_one_blas_thread(lua_State *) {
     cs_blas_set_threads(1);
     return 0;
 }
@@ -76,7 +75,7 @@ int luaopen_vm_native_limits(lua_State *L) {
                                          {"confine_writes", limits_confine_writes},
                                          {"one_blas_thread", limits_one_blas_thread},
                                          {"reserve_blas_buffers", limits_reserve_blas_buffers},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -39,9 +39,8 @@ static int run(lua_State *L) {
 }
 
 /* The protocol of Lua's `warn`: off until "@on", and a message may come in pieces. */
-static void show_warning(void *unused, const char *piece, int continues) {
+static void show_warning(void *, const char *piece, int continues) {
     static int enabled, in_message;
-    (void)unused;
     if (!in_message && !continues && piece[0] == '@') {
         if (strcmp(piece, "@on") == 0 || strcmp(piece, "@off") == 0) enabled = strcmp(piece, "@on") == 0;
         return;
@@ -50,15 +49,14 @@ static void show_warning(void *unused, const char *piece, int continues) {
     in_message = continues;
 }
 
-int main(int argc, char **argv) {
-    (void)argc;
+int main(int, char **argv) {
     vm_tune_heap();
-    lua_State *L = lua_newstate(vm_allocate, NULL);
+    lua_State *L = lua_newstate(vm_allocate, nullptr);
     if (!L) {
         fputs("costate: not enough memory\n", stderr);
         return EXIT_FAILURE;
     }
-    lua_setwarnf(L, show_warning, NULL);
+    lua_setwarnf(L, show_warning, nullptr);
     lua_pushcfunction(L, run);
     lua_pushlightuserdata(L, argv);
     int exit_code = EXIT_FAILURE;

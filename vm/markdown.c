@@ -32,7 +32,7 @@ static int markdown_to_html(lua_State *L) {
 }
 
 int luaopen_vm_native_markdown(lua_State *L) {
-    static const luaL_Reg functions[] = {{"to_html", markdown_to_html}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"to_html", markdown_to_html}, {nullptr, nullptr}};
     luaL_newlib(L, functions);
     return 1;
 }

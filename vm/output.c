@@ -22,16 +22,16 @@ static void on_closed_pipe(int number) {
 }
 
 /* The write then fails with EFBIG. Unlike SIG_IGN, a handler is not passed on to other programs. */
-static void on_large_file(int number) { (void)number; }
+static void on_large_file(int) {}
 
 static const char LOST[] = "some of the standard output could not be written; is the disk full?";
 
-static bool has_lost_output(void) { return fflush(stdout) != 0 || ferror(stdout); }
+static bool has_lost_output() { return fflush(stdout) != 0 || ferror(stdout); }
 
-static void check_at_exit(void) {
+static void check_at_exit() {
     if (!has_lost_output()) return;
     fprintf(stderr, "costate: %s\n", LOST);
-    fflush(NULL);
+    fflush(nullptr);
     _exit(EXIT_FAILURE);
 }
 
@@ -45,7 +45,7 @@ static int output_check(lua_State *L) {
 static int checked_print(lua_State *L) {
     /* Text first: a __tostring may raise, or write elsewhere. */
     for (int i = 1; i <= lua_gettop(L); i++) {
-        luaL_tolstring(L, i, NULL);
+        luaL_tolstring(L, i, nullptr);
         lua_replace(L, i);
     }
     errno = 0;
@@ -60,16 +60,16 @@ static int checked_print(lua_State *L) {
 }
 
 /* Or the next file to be opened would take a closed stream's place, and get what is printed. */
-static void hold_closed_streams(void) {
+static void hold_closed_streams() {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
 }
 
 int luaopen_vm_native_output(lua_State *L) {
-    static const luaL_Reg functions[] = {{"check", output_check}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"check", output_check}, {nullptr, nullptr}};
     hold_closed_streams();
-    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = on_closed_pipe}, NULL);
-    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = on_large_file}, NULL);
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = on_closed_pipe}, nullptr);
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = on_large_file}, nullptr);
     atexit(check_at_exit);
     lua_getglobal(L, "print");
     plain_print = lua_tocfunction(L, -1);

@@ -15,7 +15,7 @@ enum { SMALLEST_BLOCK = 1 << 18, LARGEST_IDLE_BYTES = 1 << 27, SURELY_FITS = 1 <
 struct cs_arena_block {
     cs_arena_block *later;
     size_t capacity;
-    _Alignas(CS_ARENA_ALIGNMENT) char data[];
+    alignas(CS_ARENA_ALIGNMENT) char data[];
 };
 
 bool cs_fits_in_memory(double bytes) {
@@ -35,9 +35,9 @@ static cs_arena_block *new_block(const cs_arena *arena, size_t bytes) {
     double held = (double)capacity;
     for (const cs_arena_block *block = arena->first; block; block = block->later)
         held += (double)block->capacity;
-    if (!cs_fits_in_memory(held)) return NULL;
+    if (!cs_fits_in_memory(held)) return nullptr;
     cs_arena_block *block = aligned_alloc(CS_ARENA_ALIGNMENT, sizeof *block + capacity);
-    if (!block) return NULL;
+    if (!block) return nullptr;
     *block = (cs_arena_block){.capacity = capacity};
     ASAN_POISON_MEMORY_REGION(block->data, capacity);
     return block;
@@ -69,7 +69,7 @@ void *cs_arena_grow(cs_arena *arena, size_t count, size_t size) {
     if (!cs_fits_in_memory((double)count * (double)size) ||
         (bytes >= (size_t)(arena->end - arena->next) && !advance(arena, bytes))) {
         arena->exhausted = true;
-        return NULL;
+        return nullptr;
     }
     char *taken = arena->next;
     arena->next += bytes;
@@ -106,5 +106,5 @@ void cs_arena_rewind(const cs_arena_mark *mark) {
 
 void cs_arena_free(cs_arena *arena) {
     free_from(&arena->first);
-    *arena = (cs_arena){0};
+    *arena = (cs_arena){};
 }

@@ -2,7 +2,7 @@
  * sizes reaches the heap in its first pass only. A zeroed cs_arena is empty and ready. */
 #pragma once
 
-#include <stdbool.h>
+#include <stdckdint.h>
 #include <stddef.h>
 
 typedef struct cs_arena_block cs_arena_block;
@@ -34,11 +34,10 @@ bool cs_fits_in_memory(double bytes);
 
 void *cs_arena_grow(cs_arena *arena, size_t count, size_t size);
 
-/* Uninitialized room for `count` items of `size` bytes, or NULL with arena->exhausted set. */
+/* Uninitialized room for `count` items of `size` bytes, or null with arena->exhausted set. */
 static inline void *cs_arena_take(cs_arena *arena, size_t count, size_t size) {
     size_t bytes;
-    if (CS_ARENA_GUARDED || __builtin_mul_overflow(count, size, &bytes) ||
-        bytes >= (size_t)(arena->end - arena->next))
+    if (CS_ARENA_GUARDED || ckd_mul(&bytes, count, size) || bytes >= (size_t)(arena->end - arena->next))
         return cs_arena_grow(arena, count, size);
     char *taken = arena->next;
     arena->next += (bytes + CS_ARENA_ALIGNMENT - 1) & ~(size_t)(CS_ARENA_ALIGNMENT - 1);
@@ -54,7 +53,7 @@ static inline int *cs_arena_ints(cs_arena *arena, size_t count) {
 }
 
 /* Points each of the `double **` arguments at `count` doubles. Test arena->exhausted afterwards. */
-#define CS_TAKE_DOUBLES(arena, count, ...) cs_take_doubles(arena, count, (double **[]){__VA_ARGS__, NULL})
+#define CS_TAKE_DOUBLES(arena, count, ...) cs_take_doubles(arena, count, (double **[]){__VA_ARGS__, nullptr})
 
 static inline void cs_take_doubles(cs_arena *arena, size_t count, double **const *targets) {
     for (; *targets; targets++) **targets = cs_arena_doubles(arena, count);
@@ -77,7 +76,7 @@ static inline void cs_arena_release(const cs_arena_mark *mark) {
 
 /* Releases what the rest of the enclosing block takes, on every way out of it but a longjmp. */
 #define CS_ARENA_SCOPE(arena)                                                                                \
-    __attribute__((cleanup(cs_arena_release), unused)) const cs_arena_mark scope_ = cs_arena_here(arena)
+    [[gnu::cleanup(cs_arena_release), maybe_unused]] const cs_arena_mark scope_ = cs_arena_here(arena)
 
 /* Returns all blocks to the heap. */
 void cs_arena_free(cs_arena *arena);

@@ -12,7 +12,7 @@ const char *cs_isa_name(cs_isa isa) {
     return names[isa];
 }
 
-static cs_isa best_isa(void) {
+static cs_isa best_isa() {
 #ifdef __x86_64__
     __builtin_cpu_init();
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return CS_PORTABLE;
@@ -22,14 +22,14 @@ static cs_isa best_isa(void) {
 #endif
 }
 
-__attribute__((constructor)) static void choose_isa(void) {
+[[gnu::constructor]] static void choose_isa() {
     const char *limit = getenv("COSTATE_KERNELS");
     cs_active_isa = best_isa();
     for (cs_isa isa = CS_PORTABLE; limit && isa < cs_active_isa; isa++)
         if (strcmp(limit, cs_isa_name(isa)) == 0) cs_active_isa = isa;
 }
 
-int cs_core_count(void) {
+int cs_core_count() {
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }

@@ -15,7 +15,7 @@ extern cs_isa cs_active_isa;
 const char *cs_isa_name(cs_isa isa);
 
 /* The number of cores that this process may use. */
-int cs_core_count(void);
+int cs_core_count();
 
 #define CS_PASTE(name, isa) name##_##isa
 #define CS_WITH_ISA(name, isa) CS_PASTE(name, isa)

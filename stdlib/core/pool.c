@@ -42,9 +42,9 @@ static bool retiring;
 
 void cs_pool_limit_workers(int count) { worker_limit = count; }
 
-void cs_pool_retire_worker(void) { retiring = true; }
+void cs_pool_retire_worker() { retiring = true; }
 
-int cs_pool_default_workers(void) { return default_workers > 0 ? default_workers : cs_core_count(); }
+int cs_pool_default_workers() { return default_workers > 0 ? default_workers : cs_core_count(); }
 
 void cs_pool_set_default_workers(int count) { default_workers = count; }
 
@@ -71,8 +71,7 @@ static bool receive(int descriptor, void *buffer, size_t size) {
     return true;
 }
 
-__attribute__((noreturn)) static void serve(const worker_pool *pool, int worker, int descriptor,
-                                            pid_t parent) {
+[[noreturn]] static void serve(const worker_pool *pool, int worker, int descriptor, pid_t parent) {
     /* The caller alone answers Ctrl-C, and no worker outlives it. If a worker ignored the signal, so would
      * the programs that it starts. */
     signal(SIGINT, SIG_DFL);
@@ -86,7 +85,7 @@ __attribute__((noreturn)) static void serve(const worker_pool *pool, int worker,
         pool->board->running[worker] = (int)task;
         cs_bytes result = {"", 0};
         cs_status status = pool->job->work(pool->job->context, pool->arena, (int)task, &result);
-        fflush(NULL);
+        fflush(nullptr);
         if (!send_message(descriptor, (message_header){(int)task, status, result.size}, result.data))
             _exit(1);
     }
@@ -97,7 +96,7 @@ static cs_status start_worker(const worker_pool *pool, int worker) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) return CS_ESYSTEM;
     pool->board->running[worker] = pool->last_collected[worker] = NO_TASK;
-    fflush(NULL); /* or each worker would write the buffered text again */
+    fflush(nullptr); /* or each worker would write the buffered text again */
     pid_t parent = getpid(), child = fork();
     if (child == 0) serve(pool, worker, ends[1], parent);
     close(ends[1]);
@@ -183,7 +182,7 @@ cs_status cs_pool_run(cs_arena *arena, const cs_pool_job *job) {
     pool.pipes = cs_arena_take(arena, workers, sizeof *pool.pipes);
     pool.last_collected = cs_arena_ints(arena, workers);
     if (arena->exhausted) return CS_ENOMEM;
-    pool.board = mmap(NULL, sizeof *pool.board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pool.board = mmap(nullptr, sizeof *pool.board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (pool.board == MAP_FAILED) return CS_ENOMEM;
     for (int worker = 0; worker < workers; worker++) pool.pipes[worker].fd = -1;
 

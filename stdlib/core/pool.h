@@ -2,8 +2,6 @@
  * costs one task, and their BLAS calls share no lock. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "core/arena.h"
 #include "core/bytes.h"
 #include "core/status.h"
@@ -19,7 +17,7 @@ typedef struct {
     cs_status (*work)(void *context, cs_arena *arena, int task, cs_bytes *result);
     /* Runs in the caller, as tasks finish, in no fixed order. The bytes last until it returns. */
     cs_status (*collect)(void *context, int task, cs_bytes result);
-    /* Runs in the caller for a task that killed its worker, with the status from waitpid. NULL makes that an
+    /* Runs in the caller for a task that killed its worker, with the status from waitpid. null makes that an
      * error. */
     cs_status (*lost)(void *context, int task, int wait_status);
 } cs_pool_job;
@@ -28,10 +26,10 @@ typedef struct {
 cs_status cs_pool_run(cs_arena *arena, const cs_pool_job *job);
 
 /* Called by a task: its worker takes no further task, and a fresh fork of the caller replaces it. */
-void cs_pool_retire_worker(void);
+void cs_pool_retire_worker();
 
 /* Every core, unless it was set; 1 inside a worker. */
-int cs_pool_default_workers(void);
+int cs_pool_default_workers();
 void cs_pool_set_default_workers(int count);
 
 /* From now on no job gets more workers than this, nor a job inside a worker more than one. */

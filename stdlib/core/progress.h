@@ -4,7 +4,7 @@
 #include "core/cancel.h"
 
 typedef struct {
-    /* `total` is 0 when it is not known. May be NULL. */
+    /* `total` is 0 when it is not known. May be null. */
     cs_status (*report)(void *context, double done, double total);
     void *context;
 } cs_progress;

@@ -2,7 +2,6 @@
 
 #include <Random123/philox.h>
 #include <math.h>
-#include <stdbool.h>
 #include <threads.h>
 
 /* The counter's last word keeps a stream's values apart from its children's keys. */
@@ -62,10 +61,10 @@ void cs_random_permutation(cs_random *random, int count, int *out) {
 
 /* Marsaglia and Tsang's ziggurat: layers of equal area under exp(−x²/2), the lowest holding the tail. */
 enum { LAYERS = 256 };
-static const double tail_start = 3.6541528853610088;
+constexpr double tail_start = 3.6541528853610088;
 static double edge[LAYERS + 1], height[LAYERS + 1];
 
-static void build_ziggurat(void) {
+static void build_ziggurat() {
     edge[1] = tail_start;
     height[1] = exp(-tail_start * tail_start / 2);
     double area = tail_start * height[1] + sqrt(M_PI_2) * erfc(tail_start * M_SQRT1_2);

@@ -1,8 +1,6 @@
 /* What a numerical routine reports. The library never prints, exits or raises. */
 #pragma once
 
-#include <stdbool.h>
-
 typedef enum {
     CS_OK,
     CS_ENOMEM,

@@ -12,7 +12,7 @@
 
 enum { STARTS_PER_TASK = 8, POLISH_ITERATIONS = 60, WANTED_HITS = 2, MOST_STARTS_PER_POINT = 150 };
 /* Points this much over the ceiling are kept, since paths lead from them to points under it. */
-static const double margin = 1.15;
+constexpr double margin = 1.15;
 
 typedef struct {
     cs_region region;
@@ -91,7 +91,7 @@ static cs_status run_round(cs_arena *arena, search *s) {
     s->first_visit = catalogue->latest != s->visited;
     s->origin_count = 0;
     s->rounds++;
-    for (const cs_entry *entry = catalogue->latest; entry != (s->first_visit ? s->visited : NULL);
+    for (const cs_entry *entry = catalogue->latest; entry != (s->first_visit ? s->visited : nullptr);
          entry = entry->next)
         if (s->first_visit || (position++ + s->rounds) % 3 == 0) s->origins[s->origin_count++] = entry;
     s->visited = catalogue->latest;
@@ -105,7 +105,7 @@ static cs_status run_round(cs_arena *arena, search *s) {
     if (!(s->finds = cs_arena_take(arena, tasks, sizeof *s->finds))) return CS_ENOMEM;
     /* A fork costs more than a few small tasks. */
     int workers = (s->origin_count + 3.0 * random_tasks) * d * d * d < 120 ? 1 : s->options->workers;
-    CS_TRY(cs_pool_run(arena, &(cs_pool_job){tasks, workers, false, s, work, collect, NULL}));
+    CS_TRY(cs_pool_run(arena, &(cs_pool_job){tasks, workers, false, s, work, collect, nullptr}));
     s->starts += random_tasks * STARTS_PER_TASK;
     for (int task = 0; task < tasks; task++) CS_TRY(merge(arena, s, s->finds[task], task >= s->origin_count));
     return CS_OK;
@@ -145,7 +145,7 @@ static cs_status likely_norm(cs_arena *arena, const cs_problem *problem, double 
     int d = problem->d;
     double *values = cs_arena_doubles(arena, d);
     if (!values) return CS_ENOMEM;
-    CS_TRY(cs_svd(arena, d, d, problem->R, NULL, values, NULL));
+    CS_TRY(cs_svd(arena, d, d, problem->R, nullptr, values, nullptr));
     double pull = pow(fmax(values[0], 1), 2) * cs_norm((size_t)d * d, problem->Sigma);
     *norm = problem->lambda > 0 ? 0.6 * pull / cs_unit_time_lambda(problem) + 3 * sqrt(d) : INFINITY;
     return CS_OK;

@@ -5,7 +5,7 @@
 #include "linalg/dense.h"
 
 /* Newton's method finds a degenerate point only to the cube root of rounding. */
-static const double same_within = 3e-5;
+constexpr double same_within = 3e-5;
 
 cs_status cs_catalogue_find(cs_arena *arena, const cs_catalogue *catalogue, const double *X,
                             cs_entry **entry) {

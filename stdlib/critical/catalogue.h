@@ -17,7 +17,7 @@ typedef struct {
     int count;
 } cs_catalogue;
 
-/* *entry is the member of X's family, or NULL. X need only be right to about six digits. */
+/* *entry is the member of X's family, or null. X need only be right to about six digits. */
 cs_status cs_catalogue_find(cs_arena *arena, const cs_catalogue *catalogue, const double *X,
                             cs_entry **entry);
 

@@ -14,10 +14,13 @@
 
 enum { LEGS_PER_STAGE = 3, ROUGH_LEGS = 8, POLISHING_LEGS = 10, SETTLING_LEGS = 13, MEMORY = 8 };
 /* Gradients at which a descent stops, for each unit of the square root of the energy. */
-static const double rough_gradient = 2e-3, polished_gradient = 5e-5, settled_gradient = 2e-7;
+constexpr double rough_gradient = 2e-3;
+constexpr double polished_gradient = 5e-5;
+constexpr double settled_gradient = 2e-7;
 /* A descent starts at no smaller a μ than this, relative to the data's curvature, so that the end of the path
  * does not outrun the rest. */
-static const double first_mu = 0.01, mu_ratio = 10;
+constexpr double first_mu = 0.01;
+constexpr double mu_ratio = 10;
 
 typedef struct {
     cs_arena *arena;
@@ -80,7 +83,7 @@ static cs_status move_chain(descent *run, const double *z) {
     return CS_OK;
 }
 
-/* Adds a layer's energy, and its gradient with respect to δP P⁻¹ at its two ends. `before` is NULL for the
+/* Adds a layer's energy, and its gradient with respect to δP P⁻¹ at its two ends. `before` is null for the
  * first. */
 static void add_layer(descent *run, const double *M, const double *inverse, double *before, double *after) {
     int d = run->problem.d;
@@ -105,7 +108,7 @@ static cs_status evaluate(void *context, const double *z, double *value, double 
     CS_TRY(move_chain(run, z));
     run->energy = 0;
     for (size_t at = 0; at <= last; at += size)
-        add_layer(run, run->moved.M + at, run->moved.inverses + at, at > 0 ? gradient + at - size : NULL,
+        add_layer(run, run->moved.M + at, run->moved.inverses + at, at > 0 ? gradient + at - size : nullptr,
                   gradient + at);
     double mu = run->problem.lambda;
     double merit = run->energy + cs_data_cost(&run->problem, run->moved.F, run->first, run->second) / mu;
@@ -152,7 +155,7 @@ static cs_status run_legs(descent *run, int legs, double tolerance) {
 
         run->length = slope / 2; /* the first trial is half a Newton step */
         cs_lbfgs_result result;
-        CS_TRY(cs_lbfgs(&(cs_objective){(int)length, run, evaluate, NULL},
+        CS_TRY(cs_lbfgs(&(cs_objective){(int)length, run, evaluate, nullptr},
                         &(cs_lbfgs_options){iterations, MEMORY, goal / 2 / run->length}, run->z, &result));
         if (result.iterations == 0) break;
         CS_TRY(evaluate(run, run->z, &unused, gradient));
@@ -170,7 +173,7 @@ cs_status cs_descent_problem(cs_arena *arena, const cs_problem *problem, cs_prob
     if (problem->lambda > 0) return CS_OK;
     double *identity = cs_arena_doubles(arena, (size_t)d * d), *values = cs_arena_doubles(arena, d);
     if (arena->exhausted) return CS_ENOMEM;
-    CS_TRY(cs_svd(arena, d, d, problem->R, NULL, values, NULL));
+    CS_TRY(cs_svd(arena, d, d, problem->R, nullptr, values, nullptr));
     cs_identity(d, identity);
     plain->Sigma = identity;
     plain->lambda = 1e-5 * pow(fmin(values[d - 1], 1), 2);

@@ -77,7 +77,7 @@ cs_system cs_equation_system(cs_equation *equation, bool dense) {
         .size = equation->problem.d * equation->problem.d,
         .context = equation,
         .evaluate = system_evaluate,
-        .jacobian = dense ? CS_DISPATCH(cs_equation)->jacobian : NULL,
+        .jacobian = dense ? CS_DISPATCH(cs_equation)->jacobian : nullptr,
         .apply = CS_DISPATCH(cs_equation)->apply,
         .build_preconditioner = build_preconditioner,
         .precondition = system_precondition,

@@ -34,7 +34,7 @@ CS_INLINE cs_status move_of_size(bool fixed, int d, cs_equation *equation, cs_ar
 }
 
 static cs_status move(cs_equation *equation, cs_arena *arena,
-                      const double *X){FOR_SIZE(equation->problem.d, move_of_size, equation, arena, X)}
+                      const double *X){FOR_SIZE(equation -> problem.d, move_of_size, equation, arena, X)}
 
 CS_INLINE double norm(size_t size, const double *x) {
     double squares = cs_inline_dot(size, x, x);
@@ -57,7 +57,7 @@ CS_INLINE double value_of_size(bool fixed, int d, const cs_equation *equation, d
 }
 
 static double value(const cs_equation *equation,
-                    double *out){FOR_SIZE(equation->problem.d, value_of_size, equation, out)}
+                    double *out){FOR_SIZE(equation -> problem.d, value_of_size, equation, out)}
 
 /* out = G′ e for a batch of directions, given the derivative of F along them. */
 CS_INLINE void chain_rule(bool fixed, int d, int count, const cs_equation *equation, const double *e,

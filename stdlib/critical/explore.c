@@ -16,7 +16,7 @@ enum { MOST_FINDS = 256, LARGEST_DENSE = 5, NEWTON_ITERATIONS = 20, SETTLING_ITE
 enum { STEPS_IN_LAMBDA = 300, STEPS_OF_PUSH = 60 };
 
 /* A search needs only to stay on a curve, not to draw it. */
-static const double rough_tolerance = 1e-4;
+constexpr double rough_tolerance = 1e-4;
 static const cs_stride rough_stride = {.length = 0.3, .shortest = 1e-3, .longest = 1.5, .turn = 0.6};
 
 typedef struct {
@@ -57,8 +57,7 @@ static cs_status evaluate_pushed(void *context, cs_arena *arena, const double *y
     return CS_OK;
 }
 
-static cs_status push_derivative(void *context, cs_arena *arena, double *out) {
-    (void)arena;
+static cs_status push_derivative(void *context, cs_arena *, double *out) {
     const explorer *e = context;
     cs_combine(e->size, -1, e->push, 0, e->push, out);
     return CS_OK;

@@ -86,8 +86,7 @@ static cs_status curve_evaluate(void *context, cs_arena *arena, const double *y,
     return CS_OK;
 }
 
-static cs_status curve_parameter_derivative(void *context, cs_arena *arena, double *out) {
-    (void)arena;
+static cs_status curve_parameter_derivative(void *context, cs_arena *, double *out) {
     const cs_family_curve *curve = context;
     const cs_equation *equation = &curve->equation;
     int d = equation->problem.d;

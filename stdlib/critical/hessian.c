@@ -19,9 +19,9 @@
 enum { MOST_NODES = 4000 };
 /* Beside a much stiffer Lᵀ L, rounding would swamp the low eigenvalues. Its own eigenvalues are therefore
  * capped at this many μ, which moves those by about μ over as much. */
-static const double stiffest = 1e8;
+constexpr double stiffest = 1e8;
 /* For a solve that is part of the operator, and not of its preconditioner. */
-static const double exact_reduction = 1e-13;
+constexpr double exact_reduction = 1e-13;
 
 /* A vector holds √w_i B_i for each node i of a rule, so that its norm is that of L². */
 typedef struct {
@@ -48,7 +48,7 @@ static cs_status count_nodes(cs_arena *arena, int d, const double *X, int wanted
     CS_TRY(cs_eigenvalues(arena, d, copy, real, imaginary));
     double lowest = real[0], highest = real[0];
     for (int i = 1; i < d; i++) lowest = fmin(lowest, real[i]), highest = fmax(highest, real[i]);
-    CS_TRY(cs_svd(arena, d, d, X, NULL, real, NULL));
+    CS_TRY(cs_svd(arena, d, d, X, nullptr, real, nullptr));
     double harmonics = (double)wanted / (d > 1 ? d - 1 : 1);
     double count = 11 + fmax(1.1 * real[0] + highest - lowest, 2 * harmonics) + harmonics;
     if (count > MOST_NODES || 2 * count * d * d > INT_MAX) return CS_ENOMEM;
@@ -279,7 +279,7 @@ cs_status cs_point_stability(cs_arena *arena, const cs_problem *problem, const d
     CS_TRY(count_nodes(arena, problem->d, X, options->wanted, &stability->nodes, &spare));
     stability->nodes += options->extra_nodes;
     CS_TRY(build(arena, problem, X, stability->nodes, stability->nodes + spare + options->extra_nodes, &h));
-    cs_symmetric_operator op = {h.size * h.coarse_nodes, &h, apply, NULL};
+    cs_symmetric_operator op = {h.size * h.coarse_nodes, &h, apply, nullptr};
     if (h.mu > 0 && op.size > CS_LARGEST_DENSE_SPECTRUM) op.precondition = precondition;
     double unit = h.mu > 0 ? h.mu : 1;
     double stiffness = cs_dot(h.size, h.left, h.left) * cs_dot(h.size, h.right, h.right) / h.size;

@@ -11,7 +11,8 @@
 enum { NEWTON_ITERATIONS = 15, MOST_REFINEMENTS = 2, MOST_DETOURS = 6, MOST_REMEMBERED = 64 };
 /* Relative to a chain's energy: the error of its merit, and the gap below which two chains are at the same
  * minimum. */
-static const double merit_error = 0.05, same_merit = 5e-4;
+constexpr double merit_error = 0.05;
+constexpr double same_merit = 5e-4;
 
 typedef struct {
     cs_equation equation;
@@ -96,7 +97,7 @@ static cs_status lower_mu(cs_arena *arena, const cs_problem *from, const cs_prob
                                 &curve));
     cs_trace_options options = {
         .max_steps = 3000, .longest_step = 1, .max_cost = INFINITY, .max_norm = INFINITY};
-    cs_arena results = {0};
+    cs_arena results = {};
     cs_leg leg;
     cs_status status = cs_trace_leg(arena, &results, &curve, y, heading, &options, &leg);
     if (status == CS_OK && leg.stop != CS_REACHED_LOW) status = CS_ENOCONVERGE;
@@ -172,7 +173,7 @@ static cs_status choose_layers(cs_arena *arena, search *s, const double *S, cons
     const double *parts[] = {S, H};
     double rate = 0, *values = s->point.F;
     for (int i = 0; i < 2; i++) {
-        CS_TRY(cs_svd(arena, s->plain.d, s->plain.d, parts[i], NULL, values, NULL));
+        CS_TRY(cs_svd(arena, s->plain.d, s->plain.d, parts[i], nullptr, values, nullptr));
         rate = fmax(rate, values[0]);
     }
     s->layers = (int)fmin(6 + 2.5 * rate, 100);

@@ -29,7 +29,7 @@ cs_status cs_polar_start(cs_arena *arena, const cs_problem *problem, double *tur
         cs_gemm_strided(CS_NN, d, d, 1, -2, u + size - d, d, vt + d - 1, d, 1, Q, d);
         values[d - 1] = 0;
     }
-    cs_status status = cs_logm(arena, d, Q, NULL, 0, turn);
+    cs_status status = cs_logm(arena, d, Q, nullptr, 0, turn);
     if (status == CS_ENOREAL)
         cs_zero(size, turn); /* rounding can leave a half turn unpaired */
     else

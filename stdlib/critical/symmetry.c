@@ -9,7 +9,7 @@
 #include "matfun/expm.h"
 
 /* The relative size below which a commutator with the data counts as zero. */
-static const double exact = 1e-11;
+constexpr double exact = 1e-11;
 
 void cs_commutator(int d, const double *a, const double *b, double *out) {
     cs_multiply(d, a, b, out);
@@ -77,7 +77,7 @@ cs_status cs_family_dimension(cs_arena *arena, const cs_symmetry *symmetry, cons
            *values = cs_arena_doubles(arena, count);
     if (arena->exhausted) return CS_ENOMEM;
     velocities(symmetry, X, tangents);
-    CS_TRY(cs_svd(arena, size, count, tangents, NULL, values, NULL));
+    CS_TRY(cs_svd(arena, size, count, tangents, nullptr, values, nullptr));
     while (*dimension < count && values[*dimension] > tolerance * (1 + cs_norm(size, X))) ++*dimension;
     return CS_OK;
 }

@@ -9,7 +9,7 @@
 
 enum { MOST_EVENTS_IN_STEP = 64 };
 /* Events closer than this along the curve are one. */
-static const double same_place = 2e-5;
+constexpr double same_place = 2e-5;
 
 typedef struct {
     cs_node node;
@@ -37,7 +37,7 @@ static cs_status append(const tracer *t, const cs_node *node, cs_point_kind kind
     double *y = cs_arena_doubles(t->results, t->size), *tangent = cs_arena_doubles(t->results, t->size);
     double *F = cs_arena_doubles(t->results, t->size);
     if (t->results->exhausted) return CS_ENOMEM;
-    *point = (cs_branch_point){NULL, {.X = y, .F = F}, tangent, kind, multiplicity};
+    *point = (cs_branch_point){nullptr, {.X = y, .F = F}, tangent, kind, multiplicity};
     cs_copy(t->size, node->y, y);
     cs_copy(t->size, node->tangent, tangent);
     *(t->leg->last ? &t->leg->last->next : &t->leg->first) = point;
@@ -163,7 +163,7 @@ static cs_status record_step(tracer *t, const cs_event_test *bifurcations, const
 cs_status cs_trace_leg(cs_arena *arena, cs_arena *results, cs_family_curve *curve, const double *y,
                        const double *heading, const cs_trace_options *options, cs_leg *leg) {
     CS_ARENA_SCOPE(arena);
-    *leg = (cs_leg){0};
+    *leg = (cs_leg){};
     tracer t = {arena, results, curve, options, leg, .size = curve->curve.system.size + 1};
     cs_index_watch watch;
     cs_event_test test = curve->curve.system.jacobian ? cs_bifurcation_test : cs_index_test(curve, &watch);
@@ -191,7 +191,7 @@ cs_status cs_trace_leg(cs_arena *arena, cs_arena *results, cs_family_curve *curv
         }
         CS_TRY(status);
         if (annotates) CS_TRY(test.annotate(test.context, arena, to));
-        CS_TRY(record_step(&t, options->find_bifurcations ? &test : NULL, from, to, step > 2));
+        CS_TRY(record_step(&t, options->find_bifurcations ? &test : nullptr, from, to, step > 2));
         if (leg->stop == CS_RUNNING && step + 1 == options->max_steps) leg->stop = CS_OUT_OF_STEPS;
     }
     return CS_OK;

@@ -19,7 +19,8 @@ enum {
 
 /* A round that lowers the cost by less than this share of it has converged, or has gone far enough to an
  * edge. */
-static const double SETTLED = 1e-12, SETTLED_AT_EDGE = 1e-3;
+constexpr double SETTLED = 1e-12;
+constexpr double SETTLED_AT_EDGE = 1e-3;
 
 typedef struct {
     cs_member *member;
@@ -82,8 +83,7 @@ static cs_status anchor(descent *d) {
     return settle(d);
 }
 
-static cs_status observe(void *context, const double *x, double cost, const double *slope, bool *stop) {
-    (void)x, (void)slope;
+static cs_status observe(void *context, const double *, double cost, const double *, bool *stop) {
     descent *d = context;
     if (d->record - cost > SETTLED / 100 * cost + d->rounding) {
         d->record = cost;
@@ -119,7 +119,7 @@ static cs_status apply_hessian(void *context, const double *v, double *out) {
 }
 
 static cs_status polish(descent *d) {
-    cs_definite_operator hessian = {d->size, d, apply_hessian, NULL};
+    cs_definite_operator hessian = {d->size, d, apply_hessian, nullptr};
     for (int k = 0; k < NEWTON_STEPS; k++) {
         CS_TRY(anchor(d));
         cs_descent before = *d->result;

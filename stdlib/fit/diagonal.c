@@ -86,4 +86,4 @@ static void pull_back(const cs_member *member, const double *by_Z, double *by_th
         by_theta[i] = is_at_bound(member, member->Z[i]) ? 0 : by_Z[i];
 }
 
-const cs_family cs_diagonal_family = {"diagonal", true, 0, anchor, build, pull_back, NULL};
+const cs_family cs_diagonal_family = {"diagonal", true, 0, anchor, build, pull_back, nullptr};

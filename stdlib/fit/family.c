@@ -185,14 +185,14 @@ static void rotation_pull_back(const cs_member *member, const double *by_Z, doub
 
 const cs_family *cs_family_named(const char *name) {
     static const cs_family dense[] = {
-        {"free", false, 0, free_anchor, free_build, free_pull_back, NULL},
-        {"symmetric", false, 0, symmetric_anchor, symmetric_build, symmetric_pull_back, NULL},
-        {"psd", false, 0, psd_anchor, psd_build, psd_pull_back, NULL},
-        {"orthogonal", false, 0, orthogonal_anchor, orthogonal_build, orthogonal_pull_back, NULL},
-        {"rotation", false, 1, rotation_anchor, rotation_build, rotation_pull_back, NULL},
+        {"free", false, 0, free_anchor, free_build, free_pull_back, nullptr},
+        {"symmetric", false, 0, symmetric_anchor, symmetric_build, symmetric_pull_back, nullptr},
+        {"psd", false, 0, psd_anchor, psd_build, psd_pull_back, nullptr},
+        {"orthogonal", false, 0, orthogonal_anchor, orthogonal_build, orthogonal_pull_back, nullptr},
+        {"rotation", false, 1, rotation_anchor, rotation_build, rotation_pull_back, nullptr},
     };
     for (size_t k = 0; k < sizeof dense / sizeof *dense; k++)
         if (strcmp(name, dense[k].name) == 0) return &dense[k];
     if (strcmp(name, cs_lateral_family.name) == 0) return &cs_lateral_family;
-    return strcmp(name, cs_diagonal_family.name) == 0 ? &cs_diagonal_family : NULL;
+    return strcmp(name, cs_diagonal_family.name) == 0 ? &cs_diagonal_family : nullptr;
 }

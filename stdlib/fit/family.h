@@ -34,11 +34,11 @@ struct cs_family {
     /* The gradient by θ, from that by Z. */
     void (*pull_back)(const cs_member *member, const double *by_Z, double *by_theta);
     /* Whether the anchor nears the edge of a family that is not closed, where there is no minimum to reach.
-     * May be NULL. */
+     * May be null. */
     bool (*near_edge)(const cs_member *member);
 };
 
-/* NULL for an unknown name. */
+/* null for an unknown name. */
 const cs_family *cs_family_named(const char *name);
 
 extern const cs_family cs_diagonal_family, cs_lateral_family;

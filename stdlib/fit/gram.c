@@ -116,7 +116,7 @@ static cs_status solve_freely(cs_arena *arena, const balanced_loss *loss, double
                               cs_certificate *certificate) {
     const cs_quadratic *f = &loss->quadratic;
     size_t size = f->hessian.size;
-    *certificate = (cs_certificate){0};
+    *certificate = (cs_certificate){};
     if (loss->problem->count == 1) {
         for (size_t i = 0; i < size; i++) balanced[i] = loss->linear[i] / loss->weights[i];
         return CS_OK;

@@ -13,7 +13,8 @@ enum { MOST_STEPS = 300, MOST_WARM_STEPS = 10, MOST_IDLE_STEPS = 8, MOST_BACKTRA
 
 /* Of the cost: the gap that leaves B with eight digits, and one to settle for when rounding stands in the
  * way. */
-static const double GOAL = 1e-16, ENOUGH = 1e-10;
+constexpr double GOAL = 1e-16;
+constexpr double ENOUGH = 1e-10;
 
 /* Everything of size n is held in the coordinates in which M = LLᵀ is I. M is then never formed, and its
  * small eigenvalues keep their digits from step to step. */
@@ -91,7 +92,7 @@ static double offer(solver *s, const double *factor, double *mismatch) {
     for (int k = 0; k < problem->count; k++) {
         const cs_fit_pair *pair = &problem->pairs[k];
         cs_gemm(CS_NN, s->n, pair->size, s->n, 1, B, pair->inputs, 0, work);
-        cost += cs_fit_loss(problem, pair, work, error, NULL);
+        cost += cs_fit_loss(problem, pair, work, error, nullptr);
         error += (size_t)pair->size * pair->size;
     }
     cs_combine(s->entries, half_lambda, s->multipliers, -1, mismatch, mismatch);

@@ -160,13 +160,13 @@ cs_status cs_fit_rows_start(cs_arena *arena, const cs_fit_problem *problem, cons
     for (const cs_fit_pair *pair = problem->pairs; pair < problem->pairs + problem->count; pair++) {
         amplify(problem, pair, gains, P);
         if (problem->response) {
-            cs_fit_loss(problem, pair, P, rows->work, NULL);
+            cs_fit_loss(problem, pair, P, rows->work, nullptr);
             add_row_products(n, pair->size, 1, rows->work, pair->inputs, rows->errors);
             continue;
         }
         for (size_t j = 0; problem->ones && j < (size_t)pair->size; j++)
             means[j] = cs_dot(n, problem->ones, P + j * n);
-        cs_fit_loss(problem, pair, P, error, NULL);
+        cs_fit_loss(problem, pair, P, error, nullptr);
         error += (size_t)pair->size * pair->size;
         means += pair->size;
     }

@@ -3,7 +3,6 @@
  * The sum is over pairs. J = I − e eᵀ removes the mean over units, or is I. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "core/arena.h"
@@ -19,7 +18,7 @@ typedef struct {
     int n, count;
     const cs_fit_pair *pairs;
     bool response;
-    const double *ones; /* e: the unit vector of equal entries, in the basis of the inputs; or NULL */
+    const double *ones; /* e: the unit vector of equal entries, in the basis of the inputs; or null */
     double lambda;
 } cs_fit_problem;
 
@@ -37,7 +36,7 @@ void cs_fit_add_powers(int n, int size, const double *inputs, double *p, double 
 void cs_fit_center(const cs_fit_problem *problem, int size, double *P);
 
 /* One pair's term. Overwrites P (n × size) with JP, and sets error to the matrix inside the norm, which is
- * shaped like the target. `gradient` gets the derivative by P, unless it is NULL. */
+ * shaped like the target. `gradient` gets the derivative by P, unless it is null. */
 double cs_fit_loss(const cs_fit_problem *problem, const cs_fit_pair *pair, double *P, double *error,
                    double *gradient);
 

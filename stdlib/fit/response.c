@@ -90,7 +90,7 @@ cs_status cs_fit_response(cs_arena *arena, const cs_fit_problem *problem, bool w
         }
 
     cs_quadratic quadratic = {n, {size, &loss, apply_hessian, weights}, linear, least, goal};
-    *certificate = (cs_certificate){0};
+    *certificate = (cs_certificate){};
     CS_TRY(cs_minimize_semidefinite(arena, &quadratic, progress, Z, certificate));
     unbalance(&loss, Z, Z);
     return CS_OK;

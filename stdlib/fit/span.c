@@ -9,7 +9,7 @@
 #include "linalg/triangle.h"
 
 /* The eigenvectors of XᵀX give the SVD several times faster, but leave U orthonormal only to ε cond(X)². */
-static const double LARGEST_SQUARED_CONDITION = 2.5e5;
+constexpr double LARGEST_SQUARED_CONDITION = 2.5e5;
 
 /* `tall` is the factor on X's longer side, and `square` the other. CS_ESINGULAR if X needs a true SVD. */
 static cs_status span_from_gram(cs_arena *arena, int rows, int cols, const double *X, double *tall, double *s,

@@ -7,7 +7,8 @@
 #include "linalg/dense.h"
 
 enum { STEPS_IN_BLOCK = 256 };
-static const double variance_decay = 0.999, least_deviation = 1e-8;
+constexpr double variance_decay = 0.999;
+constexpr double least_deviation = 1e-8;
 
 static void adam(size_t size, const double *gradient, double rate, cs_descent *descent) {
     double steps = (double)descent->step + 1, decay = descent->momentum;
@@ -70,7 +71,7 @@ cs_status cs_descend(cs_arena *arena, const cs_network *network, cs_source *sour
         CS_ARENA_SCOPE(arena);
         CS_TRY(cs_poll_cancel());
         steps = !single ? 1 : count - done < STEPS_IN_BLOCK ? count - done : STEPS_IN_BLOCK;
-        double block_rates[STEPS_IN_BLOCK] = {0};
+        double block_rates[STEPS_IN_BLOCK] = {};
         for (int i = 0; i < steps; i++) block_rates[i] = rates ? rates[done + i] : rate + (done + i) * slope;
         cs_samples drawn;
         CS_TRY(cs_source_draw(arena, source, network->d, steps * descent->batch, &drawn));

@@ -17,7 +17,7 @@ typedef struct {
     double data_costs; /* the sum over their batches */
 } cs_descent;
 
-/* Takes `count` steps. Step i has the rate rates[i], or if that is NULL, rate + i · slope. After
+/* Takes `count` steps. Step i has the rate rates[i], or if that is null, rate + i · slope. After
  * CS_EDIVERGED, descent->step counts the steps before the one that failed. */
 cs_status cs_descend(cs_arena *arena, const cs_network *network, cs_source *source, cs_descent *descent,
                      int count, const double *rates, double rate, double slope);

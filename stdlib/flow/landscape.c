@@ -27,9 +27,7 @@ static cs_status evaluate_scaled(void *context, const double *x, double *value, 
     return CS_OK;
 }
 
-static cs_status observe_scaled(void *context, const double *x, double value, const double *gradient,
-                                bool *stop) {
-    (void)x, (void)gradient;
+static cs_status observe_scaled(void *context, const double *, double value, const double *, bool *stop) {
     const cs_minimize_options *options = ((const scaled_cost *)context)->options;
     return options->observe ? options->observe(options->context, value, stop) : CS_OK;
 }
@@ -96,10 +94,7 @@ static cs_status evaluate_gradient(void *context, cs_arena *arena, const double 
 }
 
 /* The Hessian is λI plus a part of low rank, so its inverse is taken to be a multiple of I. */
-static cs_status keep_preconditioner(void *context, cs_arena *arena) {
-    (void)context, (void)arena;
-    return CS_OK;
-}
+static cs_status keep_preconditioner(void *, cs_arena *) { return CS_OK; }
 
 static void precondition(void *context, double *v) {
     const gradient_system *system = context;
@@ -136,6 +131,6 @@ cs_status cs_landscape_spectrum(cs_arena *arena, const cs_landscape *landscape, 
     options.zero = fmax(1e-6 * scale, 1e-12 * largest);
     options.tolerance = options.zero;
     cs_symmetric_operator hessian = {(int)cs_network_size(landscape->network), &context, apply_to_block,
-                                     NULL};
+                                     nullptr};
     return cs_lowest_spectrum(arena, &hessian, &options, spectrum);
 }

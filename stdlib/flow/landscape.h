@@ -16,7 +16,7 @@ typedef struct {
     double tolerance;  /* of the gradient's norm */
     double first_step; /* its length */
     void *context;
-    /* Called after each iteration, with the landscape's weights up to date. May be NULL. */
+    /* Called after each iteration, with the landscape's weights up to date. May be null. */
     cs_status (*observe)(void *context, double cost, bool *stop);
 } cs_minimize_options;
 

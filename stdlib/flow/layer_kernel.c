@@ -7,11 +7,11 @@
 #ifdef __x86_64__
 /* glibc declares libmvec's vector forms only under -ffast-math. */
 #pragma omp declare simd notinbranch
-__attribute__((const)) double tanh(double);
+[[gnu::const]] double tanh(double);
 #pragma omp declare simd notinbranch
-__attribute__((const)) double exp(double);
+[[gnu::const]] double exp(double);
 #pragma omp declare simd notinbranch
-__attribute__((const)) double log1p(double);
+[[gnu::const]] double log1p(double);
 #endif
 
 #define EACH _Pragma("omp simd") for (size_t i = 0; i < count; i++)
@@ -45,11 +45,11 @@ static void activate_vectors(cs_activation activation, size_t count, double *res
 /* The last few entries go through a whole vector too, so that a value does not depend on its position. */
 static void activate(cs_activation activation, size_t count, double *x, double *slope, double *curvature) {
     if (activation == CS_LINEAR) return;
-    double rest[CS_LANES] = {0}, slopes[RUN], curvatures[CS_LANES];
+    double rest[CS_LANES] = {}, slopes[RUN], curvatures[CS_LANES];
     size_t whole = count / CS_LANES * CS_LANES;
     for (size_t i = 0; i < whole; i += RUN)
         activate_vectors(activation, whole - i < RUN ? whole - i : RUN, x + i, slope ? slope + i : slopes,
-                         curvature ? curvature + i : NULL);
+                         curvature ? curvature + i : nullptr);
     if (whole == count) return;
     for (size_t i = whole; i < count; i++) rest[i - whole] = x[i];
     activate_vectors(activation, CS_LANES, rest, slopes, curvatures);

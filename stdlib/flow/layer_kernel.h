@@ -5,7 +5,7 @@
 #include "flow/network.h"
 
 typedef struct {
-    /* x = σ(x). slope gets σ′ and curvature σ″, unless they are NULL. */
+    /* x = σ(x). slope gets σ′ and curvature σ″, unless they are null. */
     void (*activate)(cs_activation activation, size_t count, double *x, double *slope, double *curvature);
     /* out_i = a_i b_i. out may be a or b. */
     void (*multiply)(size_t count, const double *a, const double *b, double *out);

@@ -7,7 +7,7 @@
 enum { WIDEST = CS_WIDEST_NARROW };
 
 /* Of a sample's gradient, at worst. It keeps the layers' own maps at rounding level. */
-static const double tolerance = 2e-13;
+constexpr double tolerance = 2e-13;
 
 #define EACH(i)                                                                                              \
     CS_UNROLL                                                                                                \
@@ -107,9 +107,9 @@ CS_INLINE bool step(int d, int degree, int depth, slice *slices, cs_single_run *
 
 /* The largest |A|² of any layer. */
 CS_INLINE double largest_squares(int d, int depth, const slice *slices) {
-    double lanes[CS_LANES] = {0}, largest = 0;
+    double lanes[CS_LANES] = {}, largest = 0;
     for (int p = 0; p < depth; p++) {
-        cs_vec squares = {0};
+        cs_vec squares = {};
         EACH_ENTRY(i) squares += slices[p].A[i] * slices[p].A[i];
         _Pragma("omp simd") for (int i = 0; i < CS_LANES; i++) lanes[i] =
             squares[i] > lanes[i] ? squares[i] : lanes[i];

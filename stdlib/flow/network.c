@@ -27,7 +27,7 @@ cs_status cs_network_cost(cs_arena *arena, const cs_network *network, const doub
     size_t size = cs_network_size(network);
     if (gradient) cs_copy(size, weights, gradient);
     cs_pull pull = {network->lambda, -1, gradient};
-    CS_TRY(cs_network_pass(arena, network, weights, samples, cost, gradient ? &pull : NULL));
+    CS_TRY(cs_network_pass(arena, network, weights, samples, cost, gradient ? &pull : nullptr));
     *cost += network->lambda / 2 * cs_layer_step(network) * cs_dot(size, weights, weights);
     return isfinite(*cost) && (!gradient || cs_finite(size, gradient)) ? CS_OK : CS_EOVERFLOW;
 }

@@ -3,8 +3,6 @@
  * adjoint of the scheme divided by h, which is the L² gradient. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "core/arena.h"
 #include "core/status.h"
 
@@ -53,10 +51,10 @@ typedef struct {
     double *out;
 } cs_pull;
 
-/* The data's part of the cost, and its pull unless that is NULL. */
+/* The data's part of the cost, and its pull unless that is null. */
 cs_status cs_network_pass(cs_arena *arena, const cs_network *network, const double *weights,
                           const cs_samples *samples, double *data_cost, const cs_pull *pull);
 
-/* The whole cost, and its gradient unless that is NULL. CS_EOVERFLOW if either is not finite. */
+/* The whole cost, and its gradient unless that is null. CS_EOVERFLOW if either is not finite. */
 cs_status cs_network_cost(cs_arena *arena, const cs_network *network, const double *weights,
                           const cs_samples *samples, double *cost, double *gradient);

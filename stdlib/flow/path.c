@@ -28,8 +28,7 @@ cs_status cs_path_transition(cs_arena *arena, const cs_path *path, double tolera
     return cs_integrate(arena, &(cs_ode){size + 1, size, &flow, driven_slope}, tolerance, t, end, out);
 }
 
-static cs_status coupled_slope(void *context, double t, const double *A, double *out) {
-    (void)t;
+static cs_status coupled_slope(void *context, double, const double *A, double *out) {
     int d = *(const int *)context;
     size_t size = (size_t)d * d;
     cs_gemm(CS_NT, d, d, d, 1, A, A, 0, out);

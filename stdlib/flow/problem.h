@@ -2,8 +2,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
-
 typedef struct {
     int d;
     const double *R;

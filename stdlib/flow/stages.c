@@ -7,14 +7,14 @@
 void cs_layer_velocity(const cs_network *network, const double *layer, int count, const double *X,
                        double *out) {
     cs_stage_affine(&(cs_tape){.network = network, .columns = count}, layer, X, out);
-    CS_DISPATCH(cs_layer)->activate(network->activation, (size_t)network->d * count, out, NULL, NULL);
+    CS_DISPATCH(cs_layer)->activate(network->activation, (size_t)network->d * count, out, nullptr, nullptr);
 }
 
 cs_status cs_stages_pass(cs_arena *arena, const cs_network *network, const double *weights,
                          const cs_samples *samples, double *data_cost, const cs_pull *pull) {
     CS_ARENA_SCOPE(arena);
     size_t size = cs_network_size(network);
-    double *total = pull ? cs_arena_doubles(arena, size) : NULL, squares = 0;
+    double *total = pull ? cs_arena_doubles(arena, size) : nullptr, squares = 0;
     if (pull && !total) return CS_ENOMEM;
     cs_tape tape;
     CS_TRY(cs_tape_open(arena, network, weights, samples->count, &tape));
@@ -57,7 +57,7 @@ cs_status cs_network_trajectory(cs_arena *arena, const cs_network *network, cons
         for (int k = network->layers; k >= 0; k--) {
             cs_tape_read(&tape, tape.value.inputs + at, X + k * entries + first * network->d);
             cs_tape_read(&tape, tape.value.costate, Y + k * entries + first * network->d);
-            if (k > 0) at = cs_tape_layer_backward(&tape, k - 1, at, NULL);
+            if (k > 0) at = cs_tape_layer_backward(&tape, k - 1, at, nullptr);
         }
     }
     return cs_finite(all, X) && cs_finite(all, Y) ? CS_OK : CS_EOVERFLOW;

@@ -9,7 +9,7 @@
 typedef struct {
     const cs_tape *tape;
     cs_track track;
-    double *arguments; /* the tangent of A u + b at every stage; NULL without an activation */
+    double *arguments; /* the tangent of A u + b at every stage; null without an activation */
     const double *direction;
     double *total;
 } tangent;
@@ -72,7 +72,7 @@ cs_status cs_network_hessian(cs_arena *arena, const cs_network *network, const d
     for (size_t first = 0; first < (size_t)samples->count; first += tape.columns) {
         CS_TRY(cs_tape_forward(&tape, samples, first));
         size_t at = tape.stages * tape.block;
-        for (int k = network->layers - 1; k >= 0; k--) at = cs_tape_layer_backward(&tape, k, at, NULL);
+        for (int k = network->layers - 1; k >= 0; k--) at = cs_tape_layer_backward(&tape, k, at, nullptr);
         for (size_t i = 0; i < (size_t)count; i++) {
             pass.direction = directions + i * size;
             pass.total = out + i * size;

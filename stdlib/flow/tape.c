@@ -124,7 +124,7 @@ static void stage_forward(const cs_tape *tape, int k, int j, size_t at) {
     cs_stage_affine(tape, tape->weights + k * cs_layer_size(network), value->inputs + at, value->rate);
     if (tape->slopes)
         CS_DISPATCH(cs_layer)->activate(network->activation, tape->block, value->rate, tape->slopes + at,
-                                        tape->bends ? tape->bends + at : NULL);
+                                        tape->bends ? tape->bends + at : nullptr);
     cs_stage_spend(tape, &tape->plans[k], j, at, value);
 }
 

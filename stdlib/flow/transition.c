@@ -83,7 +83,7 @@ static cs_status pull_back(cs_arena *arena, const cs_network *network, const lay
     return CS_OK;
 }
 
-/* Returns the data's cost, and writes Y = E[(Z − ΦX) Xᵀ] unless that is NULL. Taking the error first, and not
+/* Returns the data's cost, and writes Y = E[(Z − ΦX) Xᵀ] unless that is null. Taking the error first, and not
  * the moments, leaves nothing to cancel. */
 static double compare(int d, const double *transition, const cs_samples *samples, double *error, double *Y) {
     double squares = 0;
@@ -115,13 +115,13 @@ cs_status cs_transition_pass(cs_arena *arena, const cs_network *network, const d
     for (int k = 0; k < network->layers; k++) {
         CS_TRY(cs_poll_cancel());
         cs_arena_mark before = cs_arena_here(arena);
-        CS_TRY(prepare(arena, network, weights + k * size, pull != NULL, &layers[k]));
+        CS_TRY(prepare(arena, network, weights + k * size, pull != nullptr, &layers[k]));
         layers[k].state = state;
         state = state + size == states + kept * size ? states : state + size;
         cs_multiply(d, layers[k].state, layers[k].map, state);
         if (!pull) cs_arena_release(&before);
     }
     cs_transpose(d, d, state, Y + size);
-    *data_cost = compare(d, Y + size, samples, error, pull ? Y : NULL);
+    *data_cost = compare(d, Y + size, samples, error, pull ? Y : nullptr);
     return pull ? pull_back(arena, network, layers, Y, pull) : CS_OK;
 }

@@ -22,7 +22,7 @@ typedef struct {
 
 /* Of a sample's gradient, if the Frobenius norm of B were all in one direction. At these widths it is spread
  * out, and the error is about a thousandth of this. */
-static const double tolerance = 1e-9;
+constexpr double tolerance = 1e-9;
 
 static const double inverse_factorial[MOST_TERMS] = {1,
                                                      1,
@@ -109,7 +109,7 @@ CS_INLINE void series(int n, int degree, bool transposed, const cs_vec *B, const
 /* Returns |B|² of the new weights, lane by lane. */
 CS_INLINE cs_vec update(int n, int degree, double keep, double gain, const cs_vec *powers,
                         const cs_vec *costates, cs_vec *B) {
-    cs_vec squares = {0}, mixtures[MOST_TERMS];
+    cs_vec squares = {}, mixtures[MOST_TERMS];
     EACH_VECTOR(column) {
         UNROLL_DEGREE
         for (int i = 0; i < degree; i++) {
@@ -146,7 +146,7 @@ CS_INLINE void form_square(const cs_vec *B, cs_vec *square) {
 
 CS_INLINE void load_sample(int n, int d, const double *sample, cs_vec *out) {
     EACH_VECTOR(v) {
-        double rest[CS_LANES] = {0};
+        double rest[CS_LANES] = {};
         for (int i = 0; (v + 1) * CS_LANES > d && v * CS_LANES + i < d; i++)
             rest[i] = sample[v * CS_LANES + i];
         out[v] = CS_AT((v + 1) * CS_LANES > d ? rest : sample + v * CS_LANES);
@@ -160,7 +160,7 @@ CS_INLINE bool step(int n, int degree, bool measured, cs_vec *room, workspace *s
     int d = run->network->d;
     size_t layers = run->network->layers, size = (size_t)n * n * CS_LANES, kept = (size_t)degree * n;
     bool paired = n == 1 && degree > 4;
-    cs_vec *x = room, *y = room + n, *powers = room + 2 * n, square[CS_LANES], squares = {0};
+    cs_vec *x = room, *y = room + n, *powers = room + 2 * n, square[CS_LANES], squares = {};
     load_sample(n, d, run->samples->X + run->done * d, x);
     load_sample(n, d, run->samples->Z + run->done * d, y);
     for (size_t k = 0; k < layers; k++) {
@@ -168,7 +168,7 @@ CS_INLINE bool step(int n, int degree, bool measured, cs_vec *room, workspace *s
             form_square(work.B + k * size, square);
             EACH_DIAGONAL(r) work.squares[k * size + r] = square[r];
         }
-        series(n, degree, false, work.B + k * size, paired ? square : NULL, x, powers);
+        series(n, degree, false, work.B + k * size, paired ? square : nullptr, x, powers);
         UNROLL_DEGREE
         for (size_t i = 0; i < kept; i++) work.powers[k * kept + i] = powers[i];
     }
@@ -182,7 +182,7 @@ CS_INLINE bool step(int n, int degree, bool measured, cs_vec *room, workspace *s
 
     double keep = 1 - rate * run->network->lambda, gain = rate * cs_layer_step(run->network);
     for (size_t k = layers; k-- > 0;) {
-        series(n, degree, true, work.B + k * size, paired ? work.squares + k * size : NULL, y, powers);
+        series(n, degree, true, work.B + k * size, paired ? work.squares + k * size : nullptr, y, powers);
         squares = update(n, degree, keep, gain, work.powers + k * kept, powers, work.B + k * size);
         double norm = measured ? cs_lane_sum(squares) : 0;
         largest = norm > largest ? norm : largest;

@@ -1,7 +1,6 @@
 #include "io/atomic.h"
 
 #include <errno.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -49,7 +48,7 @@ cs_status cs_atomic_close(cs_atomic_file *file, cs_status written) {
         cause = errno;
     }
     if (written != CS_OK && file->temporary[0]) unlink(file->temporary);
-    if (!file->temporary[0]) sigaction(SIGPIPE, &file->on_closed_pipe, NULL);
+    if (!file->temporary[0]) sigaction(SIGPIPE, &file->on_closed_pipe, nullptr);
     errno = cause;
     return written;
 }

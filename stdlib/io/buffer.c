@@ -10,7 +10,7 @@
 
 void cs_buffer_free(cs_buffer *buffer) {
     free(buffer->data);
-    *buffer = (cs_buffer){0};
+    *buffer = (cs_buffer){};
 }
 
 cs_status cs_buffer_reserve(cs_buffer *buffer, size_t more) {

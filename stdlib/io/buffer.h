@@ -1,8 +1,6 @@
 /* Bytes on the heap that grow, and their conversion between encodings. A zeroed cs_buffer is empty. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "core/bytes.h"
 #include "core/status.h"
 
@@ -14,7 +12,7 @@ typedef struct {
 void cs_buffer_free(cs_buffer *buffer);
 
 /* Declares an empty buffer that is freed when its block ends. */
-#define CS_BUFFER(name) __attribute__((cleanup(cs_buffer_free))) cs_buffer name = {0}
+#define CS_BUFFER(name) [[gnu::cleanup(cs_buffer_free)]] cs_buffer name = {}
 
 /* Makes room for `more` bytes past the size. The data may move. */
 cs_status cs_buffer_reserve(cs_buffer *buffer, size_t more);

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, nullptr})
 
 bool cs_is_one_of(cs_bytes text, const char *const *words) {
     for (; text.size > 0 && *words; words++)
@@ -28,7 +28,7 @@ static bool take(cs_bytes *text, const char *const *prefixes) {
 }
 
 cs_bytes cs_trim(cs_bytes text) {
-    static const char *const spaces[] = {" ", "\t", "\u00a0", NULL};
+    static const char *const spaces[] = {" ", "\t", "\u00a0", nullptr};
     while (take(&text, spaces)) continue;
     for (;;) {
         const char *end = text.data + text.size;
@@ -54,7 +54,7 @@ static bool read_plain(cs_cell *cell, cs_bytes text) {
 
 /* An unsigned number with marks between its thousands, which tell its decimal mark: 1,234.5 or 1.234.567. */
 static bool read_grouped(cs_cell *cell, cs_bytes text, bool spaced) {
-    static const char *const marks[] = {" ", ",", ".", "'", "\u00a0", "\u202f", "\u2009", "\u2019", NULL};
+    static const char *const marks[] = {" ", ",", ".", "'", "\u00a0", "\u202f", "\u2009", "\u2019", nullptr};
     char plain[64], group = 0;
     size_t size = count_digits(text);
     if (size < 1 || size > 3 || *text.data == '0' || text.size > sizeof plain) return false;
@@ -95,15 +95,15 @@ static bool read_number(cs_cell *cell, cs_bytes text, bool spaced) {
 void cs_classify_cell(cs_cell *cell, bool spaced) {
     static const char *const missing[] = {"na",      "nan",     "n/a",       "#n/a", "<na>",
                                           "-nan",    "+nan",    "null",      "none", "missing",
-                                          "-1.#ind", "1.#qnan", "-nan(ind)", NULL};
+                                          "-1.#ind", "1.#qnan", "-nan(ind)", nullptr};
     cs_bytes text = cs_trim(cell->text);
-    cell->form = (cs_number_form){0};
+    cell->form = (cs_number_form){};
     cell->kind = text.size == 0                    ? CS_EMPTY
                  : read_number(cell, text, spaced) ? CS_NUMBER
                  : cs_is_one_of(text, missing)     ? CS_MISSING
                                                    : CS_TEXT;
     if (cell->kind == CS_NUMBER) return;
-    cell->form = (cs_number_form){0};
+    cell->form = (cs_number_form){};
     cell->value = NAN;
 }
 
@@ -113,12 +113,14 @@ bool cs_is_spreadsheet_error(cs_bytes text) {
 
 bool cs_resembles_number(cs_bytes text) {
     enum { LONGEST_UNIT = 8 };
-    static const char *const prefixes[] = {"$", "€", "£", "¥", "(", "<", ">", "~", "≈", "-", "+", " ", NULL};
+    static const char *const prefixes[] = {"$", "€", "£", "¥", "(", "<",    ">",
+                                           "~", "≈", "-", "+", " ", nullptr};
     if (cs_is_spreadsheet_error(text)) return true;
     size_t size = text.size, length = 0;
     while (take(&text, prefixes)) continue;
     cs_number_form form;
-    for (size_t more; (more = cs_scan_decimal(text.data + length, text.size - length, ',', &form, NULL));) {
+    for (size_t more;
+         (more = cs_scan_decimal(text.data + length, text.size - length, ',', &form, nullptr));) {
         length += more;
         if (length == text.size || !strchr(".,", text.data[length])) break;
     }

@@ -23,7 +23,7 @@ bool cs_resembles_number(cs_bytes text);
 bool cs_is_spreadsheet_error(cs_bytes text);
 bool cs_has_digit(cs_bytes text);
 
-/* `words` are in lower case and end with NULL; the text may be in any case. */
+/* `words` are in lower case and end with null; the text may be in any case. */
 bool cs_is_one_of(cs_bytes text, const char *const *words);
 
 /* Takes off spaces, tabs and no-break spaces. */

@@ -1,7 +1,6 @@
 #include "io/decimal.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,7 +90,7 @@ static double convert_slowly(const char *text, size_t size) {
     char copy[CS_LONGEST_NUMBER + 1];
     for (size_t i = 0; i < size; i++) copy[i] = (char)(text[i] == ',' ? '.' : text[i] > '9' ? 'e' : text[i]);
     copy[size] = '\0';
-    return strtod(copy, NULL);
+    return strtod(copy, nullptr);
 }
 
 size_t cs_scan_decimal(const char *text, size_t size, char other_mark, cs_number_form *form, double *value) {

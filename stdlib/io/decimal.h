@@ -2,7 +2,6 @@
  * 128-bit arithmetic settles each number that it provably can, and leaves the others to strtod. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { CS_DECIMAL_SIZE = 32, CS_LONGEST_NUMBER = 1100 /* any double, written out in full */ };
@@ -15,7 +14,7 @@ typedef struct {
 } cs_number_form;
 
 /* Reads [sign] digits [mark digits] [exponent]. The mark is a point or `other_mark`, and the exponent follows
- * e or Fortran's d. Returns the bytes used, or 0. `value` may be NULL, which saves the conversion. */
+ * e or Fortran's d. Returns the bytes used, or 0. `value` may be null, which saves the conversion. */
 size_t cs_scan_decimal(const char *text, size_t size, char other_mark, cs_number_form *form, double *value);
 
 /* Writes the fewest digits that are sure to read back as `value`, such as 0.1, 2.0, 1e-07, NaN or -Inf.

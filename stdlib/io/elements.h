@@ -1,7 +1,6 @@
 /* Binary numbers as doubles. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {

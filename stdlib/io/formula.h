@@ -1,7 +1,6 @@
 /* A spreadsheet runs a cell that starts with =, +, - or @, unless an apostrophe stands before it. */
 #pragma once
 
-#include <stdbool.h>
 #include <string.h>
 
 #include "core/bytes.h"

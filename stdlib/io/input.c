@@ -9,7 +9,7 @@
 
 void cs_input_close(cs_input *input) {
     if (input->stream) fclose(input->stream);
-    input->stream = NULL;
+    input->stream = nullptr;
     cs_buffer_free(&input->labels[CS_ROWS]);
     cs_buffer_free(&input->labels[CS_COLUMNS]);
     cs_buffer_free(&input->variables);

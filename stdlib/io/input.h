@@ -17,7 +17,7 @@ typedef struct {
     uint64_t size;
     double most_bytes; /* that one matrix or list of labels may take */
 
-    /* Gives a reader the room for its matrix, or NULL. */
+    /* Gives a reader the room for its matrix, or null. */
     double *(*allocate)(void *context, int rows, int cols);
     void *context;
 
@@ -49,7 +49,7 @@ typedef struct {
 /* Closes the stream and frees the buffers. */
 void cs_input_close(cs_input *input);
 
-__attribute__((format(printf, 3, 4))) void cs_explain(cs_input *input, long line, const char *format, ...);
+[[gnu::format(printf, 3, 4)]] void cs_explain(cs_input *input, long line, const char *format, ...);
 
 /* cs_refuse(input, line, format, ...) is CS_EFORMAT, with that reason. */
 #define cs_refuse(...) (cs_explain(__VA_ARGS__), CS_EFORMAT)

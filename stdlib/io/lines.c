@@ -48,7 +48,7 @@ cs_status cs_next_line(cs_lines *lines, cs_bytes *line) {
         if (lines->drained || length + 1 < left) break; /* the byte after a CR may be its LF */
         CS_TRY(refill(lines));
     }
-    *line = (cs_bytes){left > 0 ? start : NULL, length};
+    *line = (cs_bytes){left > 0 ? start : nullptr, length};
     if (left == 0) return CS_OK;
     lines->number++;
     lines->next += length + (length < left) + (start[length] == '\r' && start[length + 1] == '\n');

@@ -20,5 +20,5 @@ cs_status cs_lines_seek(cs_lines *lines, int64_t offset, long number);
 
 static inline int64_t cs_lines_tell(const cs_lines *lines) { return lines->offset + (int64_t)lines->next; }
 
-/* The line lasts until the next call. Its end, or a NUL, follows it. Past the last line, its data is NULL. */
+/* The line lasts until the next call. Its end, or a NUL, follows it. Past the last line, its data is null. */
 cs_status cs_next_line(cs_lines *lines, cs_bytes *line);

@@ -25,8 +25,10 @@ enum { PIECE = 1 << 13 /* doubles, which fill a pipe */ };
 #define MATIO_FUNCTIONS(X) X(Mat_LogInitFunc) X(Mat_Open) X(Mat_GetVersion) X(Mat_VarReadNextInfo) \
     X(Mat_VarReadDataAll) X(Mat_VarReadDataLinear) X(Mat_VarFree)
 /* clang-format on */
-#define DECLARE(name) __typeof__(name) *(name);
-static struct { MATIO_FUNCTIONS(DECLARE) } matio;
+#define DECLARE(name) typeof(name) *(name);
+static struct {
+    MATIO_FUNCTIONS(DECLARE)
+} matio;
 
 static cs_status load_matio(cs_input *input) {
     static void *library;
@@ -40,7 +42,7 @@ static cs_status load_matio(cs_input *input) {
 
 typedef struct {
     cs_input *input;
-    const cs_variable *wanted; /* NULL to list them all */
+    const cs_variable *wanted; /* null to list them all */
     double *data;              /* in the caller */
     mat_t *file;               /* in the worker, like the rest */
     matvar_t *variable;
@@ -66,10 +68,10 @@ static cs_status refuse_damage(const mat_job *job) {
 static cs_status open_confined(mat_job *job) {
     const double spare_bytes = 1 << 28, least_seconds = 10, bytes_a_second = 5e7;
     double bytes = job->input->most_bytes;
-    char pages[32] = {0};
+    char pages[32] = {};
     int usage = open("/proc/self/statm", O_RDONLY);
     if (usage >= 0 && read(usage, pages, sizeof pages - 1) > 0)
-        cs_lower_limit(RLIMIT_AS, strtod(pages, NULL) * getpagesize() + 2 * bytes + spare_bytes);
+        cs_lower_limit(RLIMIT_AS, strtod(pages, nullptr) * getpagesize() + 2 * bytes + spare_bytes);
     cs_lower_limit(RLIMIT_CPU, least_seconds + bytes / bytes_a_second);
     cs_lower_limit(RLIMIT_CORE, 0);
     close(STDERR_FILENO); /* HDF5 and malloc print their failures */
@@ -96,8 +98,8 @@ static bool holds_strings(const matvar_t *variable) {
 }
 
 static cs_variable describe(const matvar_t *found) {
-    cs_variable variable = {0};
-    int64_t extents[2] = {0};
+    cs_variable variable = {};
+    int64_t extents[2] = {};
     int rank = found->dims ? found->rank : 0;
     while (rank > 2 && found->dims[rank - 1] == 1) rank--;
     for (int i = 0; i < 2 && i < rank; i++) extents[i] = (int64_t)found->dims[i];
@@ -150,11 +152,11 @@ static cs_status find_variable(mat_job *job) {
 }
 
 static cs_element element_of(const matvar_t *variable) {
-    static const cs_element by_type[] = {
-        [MAT_T_INT8] = {'i', 1, false},   [MAT_T_UINT8] = {'u', 1, false},  [MAT_T_INT16] = {'i', 2, false},
-        [MAT_T_UINT16] = {'u', 2, false}, [MAT_T_INT32] = {'i', 4, false},  [MAT_T_UINT32] = {'u', 4, false},
-        [MAT_T_SINGLE] = {'f', 4, false}, [MAT_T_DOUBLE] = {'f', 8, false}, [MAT_T_INT64] = {'i', 8, false},
-        [MAT_T_UINT64] = {'u', 8, false}};
+    static const cs_element by_type[] = {[MAT_T_INT8] = {'i', 1, false},   [MAT_T_UINT8] = {'u', 1, false},
+                                         [MAT_T_INT16] = {'i', 2, false},  [MAT_T_UINT16] = {'u', 2, false},
+                                         [MAT_T_INT32] = {'i', 4, false},  [MAT_T_UINT32] = {'u', 4, false},
+                                         [MAT_T_SINGLE] = {'f', 4, false}, [MAT_T_DOUBLE] = {'f', 8, false},
+                                         [MAT_T_INT64] = {'i', 8, false},  [MAT_T_UINT64] = {'u', 8, false}};
     return by_type[(unsigned)variable->data_type <= MAT_T_UINT64 ? variable->data_type : MAT_T_UNKNOWN];
 }
 
@@ -235,14 +237,13 @@ static cs_status answer(mat_job *job, int task) {
     return cs_is_matrix(job->wanted) ? send_piece(job, task) : send_strings(job);
 }
 
-static cs_status work(void *context, cs_arena *arena, int task, cs_bytes *result) {
-    (void)arena;
+static cs_status work(void *context, cs_arena *, int task, cs_bytes *result) {
     mat_job *job = context;
     reply_status status = CS_OK;
     job->reply.size = 0;
     CS_TRY(cs_buffer_append(&job->reply, &status, sizeof status));
     if ((status = answer(job, task)) != CS_OK) {
-        job->file = NULL;
+        job->file = nullptr;
         job->reply.size = 0;
         CS_TRY(cs_buffer_append(&job->reply, &status, sizeof status));
         CS_TRY(cs_buffer_append(&job->reply, job->input->cause, strlen(job->input->cause)));
@@ -279,8 +280,7 @@ static cs_status collect(void *context, int task, cs_bytes reply) {
     return CS_OK;
 }
 
-static cs_status lost(void *context, int task, int wait_status) {
-    (void)task;
+static cs_status lost(void *context, int, int wait_status) {
     bool timed_out = WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGKILL;
     return cs_refuse(((mat_job *)context)->input, 0, "the MAT file is damaged: matio %s",
                      timed_out ? "ran past its limit of time or memory" : "crashed on it");
@@ -289,7 +289,7 @@ static cs_status lost(void *context, int task, int wait_status) {
 static cs_status run(mat_job *job, int tasks) {
     if (!job->input->path) return cs_refuse(job->input, 0, "a MAT file cannot be read from a pipe");
     CS_TRY(load_matio(job->input));
-    cs_arena arena = {0};
+    cs_arena arena = {};
     cs_status status = cs_pool_run(&arena, &(cs_pool_job){tasks, 1, true, job, work, collect, lost});
     cs_arena_free(&arena);
     return status;
@@ -303,7 +303,7 @@ static uint32_t word_at(const unsigned char *bytes, bool big_endian) {
 
 /* matio takes a short file's end for the end of its variables, and pads the last one. */
 static cs_status check_length(cs_input *input) {
-    unsigned char head[128] = {0};
+    unsigned char head[128] = {};
     rewind(input->stream);
     bool is_version_4 = fread(head, 1, sizeof head, input->stream) < sizeof head || memchr(head, 0, 4);
     bool big_endian = is_version_4 ? word_at(head, false) >= 5000 : head[126] == 'M';

@@ -54,7 +54,7 @@ static bool parse_type(const char *at, array *source) {
     }
     if (!*at || !strchr("'\"", *at) || !at[1] || !strchr("<>|=", at[1]) || !at[2]) return false;
     const bool big_machine = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
-    long size = strtol(at + 3, NULL, 10);
+    long size = strtol(at + 3, nullptr, 10);
     if (size < 0 || size > LONGEST_HEADER) return false;
     source->big_endian = at[1] == '>' || (at[1] != '<' && big_machine);
     source->element = (cs_element){(unsigned char)at[2], (int)size * (at[2] == 'U' ? 4 : 1),
@@ -70,7 +70,7 @@ static bool parse_type(const char *at, array *source) {
 }
 
 static cs_status read_header(array *source) {
-    unsigned char start[12] = {0};
+    unsigned char start[12] = {};
     CS_TRY(take(source, start, 10));
     if (memcmp(start, "\x93NUMPY", 6) != 0) return cs_refuse(source->input, 0, "it is not an .npy file");
     if (start[6] < 1 || start[6] > 3)
@@ -159,8 +159,7 @@ static cs_status list_npy(cs_input *input) {
     return cs_add_variable(input, &source.variable, (cs_bytes){"", 0});
 }
 
-static cs_status read_npy(cs_input *input, const cs_variable *variable) {
-    (void)variable;
+static cs_status read_npy(cs_input *input, const cs_variable *) {
     array source = whole_file(input);
     return read_array(&source);
 }
@@ -189,7 +188,7 @@ static cs_status list_entries(cs_input *input, cs_zip *zip) {
                      "it is a zip archive with no NumPy arrays; if it is a spreadsheet, save it as CSV");
 }
 
-/* Reads the variable, or with NULL lists them all. Only what is read is unpacked, within its own limit. */
+/* Reads the variable, or with null lists them all. Only what is read is unpacked, within its own limit. */
 static cs_status visit_npz(cs_input *input, const cs_variable *variable) {
     cs_zip zip;
     cs_status status = cs_zip_open(&zip, input->stream, UINT64_MAX);
@@ -202,6 +201,6 @@ static cs_status visit_npz(cs_input *input, const cs_variable *variable) {
     return status;
 }
 
-static cs_status list_npz(cs_input *input) { return visit_npz(input, NULL); }
+static cs_status list_npz(cs_input *input) { return visit_npz(input, nullptr); }
 
 const cs_container cs_npz = {list_npz, visit_npz};

@@ -68,7 +68,7 @@ static cs_status next_size(reader *file, int64_t *size) {
     return next_whole(file, 0, (int64_t)1 << 53, size);
 }
 
-static bool type_has(const reader *file, const char *word) { return strstr(file->type, word) != NULL; }
+static bool type_has(const reader *file, const char *word) { return strstr(file->type, word) != nullptr; }
 
 /* Reads the lines from "# type:" up to the data. */
 static cs_status read_heading(reader *file) {
@@ -156,7 +156,7 @@ static cs_status skip_value(reader *file, double *inner) {
 }
 
 static cs_status list_octave(cs_input *input) {
-    __attribute__((cleanup(close_reader))) reader file = {.lines.input = input};
+    [[gnu::cleanup(close_reader)]] reader file = {.lines.input = input};
     double inner = 0, range[3];
     CS_TRY(cs_lines_seek(&file.lines, 0, 1));
     do {
@@ -207,7 +207,7 @@ static cs_status read_entries(reader *file, int64_t rows, int64_t cols, double *
 }
 
 static cs_status read_octave(cs_input *input, const cs_variable *variable) {
-    __attribute__((cleanup(close_reader))) reader file = {.lines.input = input};
+    [[gnu::cleanup(close_reader)]] reader file = {.lines.input = input};
     double *data, range[3];
     CS_TRY(cs_lines_seek(&file.lines, variable->position, variable->line));
     CS_TRY(advance(&file));

@@ -67,12 +67,12 @@ static const char *foreign_format(const char *head) {
     if (STARTS_WITH(head, "\x89HDF")) return "it is HDF5, but not a MAT file; save it as .mat, .npy or CSV";
     if (STARTS_WITH(head, "\xd0\xcf\x11\xe0")) return "it is a spreadsheet's own file; save it as CSV";
     if (STARTS_WITH(head, "MATLAB ") && strstr(head, " MAT-file")) return "its MAT header is damaged";
-    return NULL;
+    return nullptr;
 }
 
 static cs_status identify(cs_input *input, const char *encoding, const cs_container **container) {
     enum { USUAL_LIMIT = 1 << 30, LARGEST_GROWTH = 100 };
-    char head[HEAD_SIZE + 1] = {0};
+    char head[HEAD_SIZE + 1] = {};
     size_t size = fread(head, 1, HEAD_SIZE, input->stream);
     if (ferror(input->stream)) return CS_ESYSTEM;
     if (size == 0) return cs_refuse(input, 0, "the file is empty");
@@ -80,7 +80,7 @@ static cs_status identify(cs_input *input, const char *encoding, const cs_contai
     *container = STARTS_WITH(head, "\x93NUMPY")                               ? &cs_npy
                  : STARTS_WITH(head, "PK\3\4") || STARTS_WITH(head, "PK\5\6") ? &cs_npz
                  : is_mat(head, size)                                         ? &cs_mat
-                                                                              : NULL;
+                                                                              : nullptr;
     if (*container) return CS_OK;
     if (foreign_format(head)) return cs_refuse(input, 0, "%s", foreign_format(head));
     if (strstr(head, "# name: ") && strstr(head, "# type: ") &&

@@ -4,7 +4,7 @@
 #include "io/input.h"
 
 /* Both take a zeroed input, which needs cs_input_close whatever the status. `encoding` is that of a text
- * file, or NULL for the Unicode that its byte-order mark names, else UTF-8. *container is NULL for a table.
+ * file, or null for the Unicode that its byte-order mark names, else UTF-8. *container is null for a table.
  */
 cs_status cs_open_file(cs_input *input, const char *path, const char *encoding,
                        const cs_container **container);

@@ -38,7 +38,7 @@ static cs_status run(cs_arena *arena, char *const *argv, cs_bytes input, const i
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < STANDARD_STREAMS; i++) posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-    int failure = posix_spawnp(&child, argv[0], &actions, NULL, argv, environ);
+    int failure = posix_spawnp(&child, argv[0], &actions, nullptr, argv, environ);
     posix_spawn_file_actions_destroy(&actions);
     if ((errno = failure) != 0) return CS_ESYSTEM;
 

@@ -46,7 +46,7 @@ static const char *find_delimiter(const char *at, const char *end, char delimite
     return at;
 }
 
-/* Reads a cell that is not a bare number. Returns where the next thing starts, or NULL for quotes that hold a
+/* Reads a cell that is not a bare number. Returns where the next thing starts, or null for quotes that hold a
  * quote or a line end. */
 static const char *take_cell(const cs_records *records, const char *at, const char *end, bool with_quotes,
                              cs_cell *cell) {
@@ -54,10 +54,10 @@ static const char *take_cell(const cs_records *records, const char *at, const ch
     const char *after;
     if ((cell->quoted = with_quotes && at < end && *at == '"')) {
         const char *closing = memchr(at + 1, '"', end - at - 1);
-        if (!closing) return NULL;
+        if (!closing) return nullptr;
         cell->text = (cs_bytes){at + 1, closing - at - 1};
         after = skip_padding(closing + 1, end, delimiter);
-        if (after < end && (delimiter == ' ' ? after == closing + 1 : *after != delimiter)) return NULL;
+        if (after < end && (delimiter == ' ' ? after == closing + 1 : *after != delimiter)) return nullptr;
         size_t size = cs_scan_decimal(at + 1, cell->text.size, ',', &cell->form, &cell->value);
         cell->kind = CS_NUMBER;
         if (size > 0 && size == cell->text.size) return after;
@@ -80,7 +80,7 @@ static cs_status split(cs_records *records, cs_bytes line, bool with_quotes, boo
         CS_TRY(reserve_cell(records));
         cs_cell *cell = &records->cells[records->count++];
         size_t size =
-            cs_scan_decimal(at, end - at, other_mark, &cell->form, records->convert ? &cell->value : NULL);
+            cs_scan_decimal(at, end - at, other_mark, &cell->form, records->convert ? &cell->value : nullptr);
         const char *after = skip_padding(at + size, end, delimiter);
         bool padded = after > at + size;
         if (size > 0 && padded && after < end && starts_remark(records, after, end) &&
@@ -106,10 +106,7 @@ static void on_cell(void *text, size_t size, void *context) {
     records->parser_status = cs_buffer_append(&records->unquoted, text, size);
 }
 
-static void on_record(int terminator, void *context) {
-    (void)terminator;
-    ((cs_records *)context)->parser_ended = true;
-}
+static void on_record(int, void *context) { ((cs_records *)context)->parser_ended = true; }
 
 static bool feed(cs_records *records, cs_bytes text) {
     return csv_parse(&records->parser, text.data, text.size, on_cell, on_record, records) == text.size;
@@ -220,7 +217,7 @@ void cs_records_free(cs_records *records) {
 }
 
 cs_census cs_count_cells(const cs_cell *cells, int count) {
-    cs_census census = {0};
+    cs_census census = {};
     while (census.first < count - 1 && cells[census.first].kind == CS_EMPTY) census.first++;
     for (const cs_cell *cell = cells; cell < cells + count; cell++) {
         census.numbers += cell->kind == CS_NUMBER;

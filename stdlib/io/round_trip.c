@@ -17,7 +17,7 @@ typedef struct {
 static double *take_entries(void *context, int rows, int cols) {
     sample *table = context;
     table->has_same_size = rows == table->rows && cols == table->cols;
-    if (cs_buffer_reserve(&table->entries, (size_t)rows * cols * sizeof(double)) != CS_OK) return NULL;
+    if (cs_buffer_reserve(&table->entries, (size_t)rows * cols * sizeof(double)) != CS_OK) return nullptr;
     return (double *)table->entries.data;
 }
 
@@ -29,10 +29,10 @@ static bool are_same(const cs_buffer *loaded, const cs_bytes *saved, int count) 
 }
 
 static cs_status load(sample *table, cs_bytes text, const cs_table_options *options, bool *same) {
-    __attribute__((cleanup(cs_input_close))) cs_input input = {.allocate = take_entries, .context = table};
+    [[gnu::cleanup(cs_input_close)]] cs_input input = {.allocate = take_entries, .context = table};
     const cs_container *container;
     *same = false;
-    CS_TRY(cs_open_bytes(&input, text, NULL, &container));
+    CS_TRY(cs_open_bytes(&input, text, nullptr, &container));
     if (container) return CS_OK;
     CS_TRY(cs_read_table(&input, options));
     *same = table->has_same_size && are_same(&input.labels[CS_ROWS], table->labels[CS_ROWS], table->rows) &&

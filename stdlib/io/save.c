@@ -12,7 +12,7 @@
 
 enum { STEP = 1 << 18 };
 
-static const bool big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+constexpr bool big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
 
 static cs_status put(FILE *stream, const void *data, size_t size) {
     for (size_t done = 0; done < size; done += 16 * (size_t)STEP) {
@@ -138,7 +138,7 @@ static size_t element_size(size_t data_size) { return TAG_SIZE + (data_size + 7)
 static cs_status put_element(FILE *stream, uint32_t type, cs_bytes data) {
     CS_TRY(put(stream, (uint32_t[]){type, data.size}, TAG_SIZE));
     CS_TRY(put(stream, data.data, data.size));
-    return put(stream, (char[8]){0}, -data.size % 8);
+    return put(stream, (char[8]){}, -data.size % 8);
 }
 
 /* An array's flags, size and name come before its content. */

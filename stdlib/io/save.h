@@ -2,13 +2,12 @@
  * errno set, or shows in ferror. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdio.h>
 
 #include "core/bytes.h"
 #include "core/status.h"
 
-/* A matrix, or if `data` is NULL, a list of rows · cols UTF-8 strings. */
+/* A matrix, or if `data` is null, a list of rows · cols UTF-8 strings. */
 typedef struct {
     const char *name;
     int rows, cols;
@@ -16,7 +15,7 @@ typedef struct {
     const cs_bytes *strings;
 } cs_saved;
 
-/* Either list of labels may be NULL. Labels are in quotes, and never start as a formula does. */
+/* Either list of labels may be null. Labels are in quotes, and never start as a formula does. */
 cs_status cs_write_table(FILE *stream, const cs_saved *matrix, const cs_bytes *row_labels,
                          const cs_bytes *col_labels, char delimiter, char decimal);
 

@@ -68,7 +68,7 @@ static cs_status survey_row(cs_table *table) {
 }
 
 static bool is_totals(const cs_table *table) {
-    static const char *const words[] = {"total", "totals", "total:", "grand total", "sum", NULL};
+    static const char *const words[] = {"total", "totals", "total:", "grand total", "sum", nullptr};
     const cs_cell *cell = table->records.cells, *end = cell + table->records.used;
     while (cell < end && cell->kind == CS_EMPTY) cell++;
     return cell < end && cell->kind == CS_TEXT && cs_is_one_of(cell->text, words) &&
@@ -139,7 +139,7 @@ static cs_status settle_columns(cs_table *table) {
             !memchr(records->cells->text.data, ':', records->cells->text.size))
             return name_columns(table);
     }
-    return cs_choose_columns(table, NULL);
+    return cs_choose_columns(table, nullptr);
 }
 
 /* What the survey met that is wrong or ambiguous, now that the columns are known. */

@@ -23,7 +23,7 @@ static void count_text(const cs_records *records, trial *result) {
         result->texts++;
         result->text_bytes += (double)cell->text.size;
         for (size_t i = 0; result->delimiter == ' ' && !cell->quoted && i < cell->text.size; i++)
-            result->texts += strchr(",;|", cell->text.data[i]) != NULL;
+            result->texts += strchr(",;|", cell->text.data[i]) != nullptr;
     }
 }
 
@@ -95,7 +95,7 @@ static cs_status read_announcement(cs_table *table, cs_place *start, char *delim
 static cs_status find_delimiter(cs_table *table, cs_place *start) {
     char known[2] = {table->options->delimiter};
     CS_TRY(read_announcement(table, start, known));
-    trial best = {0}, next;
+    trial best = {}, next;
     cs_status fault = CS_OK;
     for (const char *delimiter = *known ? known : "\t;|, "; *delimiter; delimiter++) {
         cs_status status = try_delimiter(table, *start, *delimiter, &next);
@@ -177,11 +177,11 @@ static void consider_header(const cs_table *table, cs_census census, bool after_
 
 cs_status cs_find_table(cs_table *table) {
     cs_records *records = &table->records;
-    cs_place start = {0, 1}, note = {0};
+    cs_place start = {0, 1}, note = {};
     CS_TRY(find_delimiter(table, &start));
     CS_TRY(cs_records_seek(records, start));
     records->keep_comments = true;
-    header_candidate header = {0};
+    header_candidate header = {};
     bool note_is_full = false, labelled = true;
     for (;;) {
         CS_TRY(cs_next_record(records));

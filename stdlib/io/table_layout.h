@@ -51,7 +51,7 @@ typedef struct {
 /* Finds the delimiter and the start of the table, from the first lines. */
 cs_status cs_find_table(cs_table *table);
 
-/* Both look at the top record, which must be the current one. `names` has `width` cells, or is NULL. */
+/* Both look at the top record, which must be the current one. `names` has `width` cells, or is null. */
 cs_status cs_judge_top(cs_table *table);
 cs_status cs_choose_columns(cs_table *table, const cs_cell *names);
 

@@ -158,7 +158,7 @@ static cs_status choose_labels(cs_table *table, const cs_cell *names) {
     if (options->label_column.number || options->label_column.name.data)
         return find_column(table, names, options->label_column, &table->label_column);
     /* pandas gives this name to an index that it has once read as a column. */
-    static const char *const index_names[] = {"unnamed: 0", NULL};
+    static const char *const index_names[] = {"unnamed: 0", nullptr};
     bool is_index = names && table->used_width > first + 1 &&
                     (names[first].kind == CS_EMPTY || cs_is_one_of(names[first].text, index_names));
     if (options->row_labels == CS_YES || is_index) table->label_column = first;

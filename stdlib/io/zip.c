@@ -81,13 +81,13 @@ static cs_status check_sizes(cs_zip *zip, uint64_t most_bytes) {
 }
 
 cs_status cs_zip_open(cs_zip *zip, FILE *stream, uint64_t most_bytes) {
-    *zip = (cs_zip){0};
+    *zip = (cs_zip){};
     if (fseeko(stream, 0, SEEK_END) != 0) return CS_ESYSTEM;
     zip->size = (uint64_t)ftello(stream);
     stream_source *context = malloc(sizeof *context);
     if (!context) return CS_ENOMEM;
     *context = (stream_source){stream, zip->size, 0};
-    zip_source_t *source = zip_source_function_create(serve_and_free, context, NULL);
+    zip_source_t *source = zip_source_function_create(serve_and_free, context, nullptr);
     if (!source) {
         free(context);
         return CS_ENOMEM;
@@ -109,12 +109,12 @@ cs_status cs_zip_open(cs_zip *zip, FILE *stream, uint64_t most_bytes) {
 
 void cs_zip_close(cs_zip *zip) {
     if (zip->archive) zip_discard(zip->archive);
-    zip->archive = NULL;
+    zip->archive = nullptr;
 }
 
 cs_zip_entry cs_zip_entry_at(const cs_zip *zip, int index) {
     zip_stat_t found;
-    if (zip_stat_index(zip->archive, index, 0, &found) != 0) return (cs_zip_entry){0};
+    if (zip_stat_index(zip->archive, index, 0, &found) != 0) return (cs_zip_entry){};
     return (cs_zip_entry){found.name, found.size, found.comp_size};
 }
 
@@ -147,12 +147,12 @@ FILE *cs_zip_stream(cs_zip *zip, int index) {
     zip_file_t *file = zip_fopen_index(zip->archive, index, 0);
     if (!file) {
         refuse(zip, zip_strerror(zip->archive));
-        return NULL;
+        return nullptr;
     }
     entry_stream *entry = malloc(sizeof *entry);
     FILE *stream =
         entry ? fopencookie(entry, "r", (cookie_io_functions_t){.read = read_entry, .close = close_entry})
-              : NULL;
+              : nullptr;
     if (stream) {
         *entry = (entry_stream){zip, file, cs_zip_entry_at(zip, index).size};
         return stream;
@@ -160,7 +160,7 @@ FILE *cs_zip_stream(cs_zip *zip, int index) {
     refuse(zip, cs_status_text(CS_ENOMEM));
     zip_fclose(file);
     free(entry);
-    return NULL;
+    return nullptr;
 }
 
 cs_status cs_zip_read(cs_zip *zip, int index, cs_arena *arena, cs_bytes *content) {
@@ -206,8 +206,8 @@ static cs_status add_member(zip_t *archive, const cs_zip_member *member, bool co
 cs_status cs_zip_write(FILE *stream, const cs_zip_member *members, int count, bool compress) {
     if (count < 1 || count > CS_ZIP_MOST_ENTRIES) return CS_EDOMAIN;
     stream_source context = {stream, 0, 0};
-    zip_source_t *source = zip_source_function_create(serve_stream, &context, NULL);
-    zip_t *archive = source ? zip_open_from_source(source, ZIP_CREATE | ZIP_TRUNCATE, NULL) : NULL;
+    zip_source_t *source = zip_source_function_create(serve_stream, &context, nullptr);
+    zip_t *archive = source ? zip_open_from_source(source, ZIP_CREATE | ZIP_TRUNCATE, nullptr) : nullptr;
     if (!archive) {
         zip_source_free(source);
         return CS_ENOMEM;

@@ -2,7 +2,6 @@
  * the file system, so an entry's name is only a name: check it before you use it as a path. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -33,7 +32,7 @@ void cs_zip_close(cs_zip *zip);
 /* `index` runs from 0 to zip->count − 1. */
 cs_zip_entry cs_zip_entry_at(const cs_zip *zip, int index);
 
-/* A stream of the entry's bytes, to fclose; or NULL. The read that reaches the end checks the length and the
+/* A stream of the entry's bytes, to fclose; or null. The read that reaches the end checks the length and the
  * checksum. A failure leaves its reason in zip->cause. */
 FILE *cs_zip_stream(cs_zip *zip, int index);
 

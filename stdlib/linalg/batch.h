@@ -4,8 +4,6 @@
  * input. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "linalg/dense.h"
 #include "linalg/simd.h"
 

@@ -7,13 +7,11 @@ void cs_blas_set_threads(int count) {
     if (count != cs_blas_threads()) openblas_set_num_threads(count);
 }
 
-int cs_blas_threads(void) { return openblas_get_num_threads(); }
+int cs_blas_threads() { return openblas_get_num_threads(); }
 
-const char *cs_blas_kernel(void) { return openblas_get_corename(); }
+const char *cs_blas_kernel() { return openblas_get_corename(); }
 
-const char *cs_blas_config(void) { return openblas_get_config(); }
+const char *cs_blas_config() { return openblas_get_config(); }
 
 /* Replaces LAPACK's handler, which prints. The failure still comes back in `info`. */
-__attribute__((visibility("default"))) void xerbla_(const char *routine, const int *argument, size_t length) {
-    (void)routine, (void)argument, (void)length;
-}
+[[gnu::visibility("default")]] void xerbla_(const char *, const int *, size_t) {}

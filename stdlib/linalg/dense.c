@@ -102,7 +102,7 @@ double cs_max_abs(size_t count, const double *x) {
         double peak;
         cs_fold(CS_FOLD_PEAK,
                 (cs_lines){count - first < INT_MAX ? (int)(count - first) : INT_MAX, 1, x + first, false},
-                NULL, &peak);
+                nullptr, &peak);
         if (!(peak <= largest)) largest = peak;
     }
     return largest;

@@ -2,7 +2,6 @@
  * Matrices are contiguous unless a leading dimension is given. Outputs alias no input, except where noted. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 

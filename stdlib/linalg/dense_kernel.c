@@ -1,7 +1,5 @@
 #include "linalg/dense_kernel.h"
 
-#include <stdbool.h>
-
 #include "linalg/lanes.h"
 
 #define DEFINE_SQUARE(n)                                                                                     \
@@ -50,7 +48,7 @@ static void inner_products(const cs_product *product) {
             bool tall = i + 1 < p.m, wide = j + 1 < p.n;
             const double *a[] = {p.a + i * p.lda, p.a + (i + tall) * p.lda};
             const double *b[] = {p.b + j * p.b_across, p.b + (j + wide) * p.b_across};
-            cs_vec sum[4] = {0}, zero = {0};
+            cs_vec sum[4] = {}, zero = {};
             for (size_t l = 0; l < whole; l += CS_LANES) {
                 CS_UNROLL
                 for (int e = 0; e < 4; e++)
@@ -129,4 +127,4 @@ static void transpose(size_t rows, size_t cols, double scale, const double *a, d
 
 #define LIST_SQUARE(n) square##n,
 const cs_dense_kernels CS_KERNEL(cs_dense) = {
-    {NULL, CS_SMALL_SIZES(LIST_SQUARE)}, product, inner_products, dot, combine, transpose};
+    {nullptr, CS_SMALL_SIZES(LIST_SQUARE)}, product, inner_products, dot, combine, transpose};

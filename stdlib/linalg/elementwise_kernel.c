@@ -5,17 +5,13 @@
 #include "linalg/lanes.h"
 
 #define BY_LANE(name, expression)                                                                            \
-    static inline cs_vec each_##name(cs_vec x, cs_vec y) {                                                   \
-        (void)y;                                                                                             \
+    static inline cs_vec each_##name(cs_vec x, [[maybe_unused]] cs_vec y) {                                  \
         CS_UNROLL                                                                                            \
         for (int i = 0; i < CS_LANES; i++) x[i] = (expression);                                              \
         return x;                                                                                            \
     }
 #define BY_VECTOR(name, expression)                                                                          \
-    static inline cs_vec each_##name(cs_vec x, cs_vec y) {                                                   \
-        (void)y;                                                                                             \
-        return (expression);                                                                                 \
-    }
+    static inline cs_vec each_##name(cs_vec x, [[maybe_unused]] cs_vec y) { return (expression); }
 #define TEST(name, expression) BY_VECTOR(name, (cs_vec)((expression) & (cs_bits)cs_splat(1)))
 
 /* libmvec is called by name. Left to the compiler, a loop's last entries would go to the scalar function,
@@ -86,6 +82,17 @@ TEST(either, (x != 0) | (y != 0))
 TEST(differ, (x != 0) ^ (y != 0))
 /* clang-format on */
 
+/* Decades are counted with floor and ceil, so near a whole number the scalar function decides: it is exact
+ * at a power of ten. */
+static inline cs_vec each_log10(cs_vec x, cs_vec y) {
+    cs_vec rough = each_log(x, y) * M_LOG10E;
+    cs_bits doubtful = cs_magnitude(rough - nearest(rough)) < 1e-12;
+    if (!cs_any_lane(doubtful)) return rough;
+    for (int i = 0; i < CS_LANES; i++)
+        if (doubtful[i]) rough[i] = log10(x[i]);
+    return rough;
+}
+
 typedef cs_vec each_function(cs_vec x, cs_vec y);
 
 /* Spare lanes repeat the first entry, so that they raise no NaN of their own. */
@@ -98,7 +105,7 @@ CS_INLINE cs_bits apply_to_part(each_function *each, size_t count, const double 
 
 CS_INLINE cs_bits apply_to_vectors(each_function *each, size_t first, size_t end, const double *a,
                                    size_t a_step, const double *b, size_t b_step, double *out) {
-    cs_bits missing = {0};
+    cs_bits missing = {};
     for (size_t i = first; i < end; i += CS_LANES) {
         cs_vec result = each(*(const cs_vec *)(a + i * a_step), *(const cs_vec *)(b + i * b_step));
         *(cs_vec *)(out + i) = result;
@@ -114,7 +121,7 @@ CS_INLINE bool apply(each_function *each, size_t count, const double *a, size_t 
     cs_vec a_single = cs_splat(*a), b_single = cs_splat(*b);
     if (!a_step) a = (const double *)&a_single;
     if (!b_step) b = (const double *)&b_single;
-    cs_bits missing = {0};
+    cs_bits missing = {};
     size_t i = count < WORTH_ALIGNING ? 0 : -((uintptr_t)out / sizeof *out) % CS_LANES;
     if (i > 0) missing = apply_to_part(each, i, a, b, out);
     size_t end = count - (count - i) % CS_LANES;

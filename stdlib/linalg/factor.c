@@ -156,7 +156,7 @@ static cs_status solve_by_factors(cs_arena *arena, int n, double *a, int count, 
     double *probe = cs_arena_doubles(arena, n);
     int *pivots = cs_arena_ints(arena, n);
     if (arena->exhausted) return CS_ENOMEM;
-    cs_fold(CS_FOLD_MAGNITUDES, (cs_lines){n, n, a, false}, NULL, probe);
+    cs_fold(CS_FOLD_MAGNITUDES, (cs_lines){n, n, a, false}, nullptr, probe);
     double norm = cs_max_abs(n, probe);
     CS_TRY(cs_lu(n, a, pivots));
     cs_fill_probe(n, probe);
@@ -175,7 +175,7 @@ cs_status cs_solve(cs_arena *arena, int n, const double *a, int count, double *b
     double *scaled = cs_arena_doubles(arena, (size_t)n * n), *rows = cs_arena_doubles(arena, n),
            *cols = cs_arena_doubles(arena, n);
     double *x = small ? cs_arena_doubles(arena, size + n) : b;
-    double *work = small ? cs_arena_doubles(arena, cs_elimination_size(n, count + 1)) : NULL;
+    double *work = small ? cs_arena_doubles(arena, cs_elimination_size(n, count + 1)) : nullptr;
     if (arena->exhausted) return CS_ENOMEM;
 
     /* Scaling by powers of two is exact, and keeps mere units from looking like singularity. */

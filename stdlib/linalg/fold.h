@@ -1,7 +1,6 @@
 /* Sums, products and extremes of every column or every row. NaN in a line makes its result NaN. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* A matrix seen as lines: its columns, or its rows if `across`. The whole of it is one column. */
@@ -27,7 +26,7 @@ static inline size_t cs_line_start(cs_lines a, int line) {
 typedef enum { CS_FOLDS(CS_ENUMERATE_FOLD) CS_FOLD_COUNT } cs_fold_kind;
 /* clang-format on */
 
-/* One result for each line, of its entries less its shift. shifts may be NULL, and is not out. */
+/* One result for each line, of its entries less its shift. shifts may be null, and is not out. */
 void cs_fold(cs_fold_kind kind, cs_lines a, const double *shifts, double *out);
 
 /* Replaces each line's value by the position, from 1, where the line first holds it, or by NaN. */

@@ -1,7 +1,6 @@
 /* Operations on one vector of doubles that C's operators lack, for *_kernel.c files. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "linalg/simd.h"
@@ -13,7 +12,7 @@
 /* What comparing two cs_vec gives: all ones in a lane for true. */
 typedef int64_t cs_bits CS_VECTOR(CS_LANES);
 
-CS_INLINE cs_vec cs_splat(double x) { return x - (cs_vec){0}; }
+CS_INLINE cs_vec cs_splat(double x) { return x - (cs_vec){}; }
 
 CS_INLINE cs_vec cs_choose(cs_bits test, cs_vec yes, cs_vec no) {
     return (cs_vec)((test & (cs_bits)yes) | (~test & (cs_bits)no));
@@ -33,7 +32,7 @@ CS_INLINE bool cs_any_lane(cs_bits test) {
 #endif
 }
 
-CS_INLINE cs_bits cs_lane_numbers(void) {
+CS_INLINE cs_bits cs_lane_numbers() {
     static const int64_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
     return *(const cs_bits *)numbers;
 }
@@ -64,7 +63,7 @@ CS_INLINE void cs_store_part(size_t count, cs_vec x, double *out) {
 
 /* x[0], x[step], x[2 step], … */
 CS_INLINE cs_vec cs_load_spaced(const double *x, size_t step) {
-    cs_vec gathered = {0};
+    cs_vec gathered = {};
     CS_UNROLL
     for (int i = 0; i < CS_LANES; i++) gathered[i] = x[i * step];
     return gathered;
@@ -129,6 +128,6 @@ CS_INLINE cs_vec cs_to_front(cs_vec x, unsigned lanes) {
 #else
 CS_INLINE unsigned cs_lanes_below(cs_vec x, cs_vec y) { return (x[0] < y[0]) | (x[1] < y[1]) << 1; }
 CS_INLINE cs_vec cs_to_front(cs_vec x, unsigned lanes) {
-    return cs_choose((cs_bits){0} - (lanes == 2), cs_exchange(x, 1), x);
+    return cs_choose((cs_bits){} - (lanes == 2), cs_exchange(x, 1), x);
 }
 #endif

@@ -22,7 +22,7 @@ static cs_status for_each_line(cs_arena *arena, cs_lines a, int results, line_jo
     bool transposed = a.across && a.rows > 1;
     job.length = cs_line_length(a);
     job.values = cs_arena_doubles(arena, job.level_count > 0 ? job.length : 0);
-    double *columns = transposed ? cs_arena_doubles(arena, count * job.length) : NULL;
+    double *columns = transposed ? cs_arena_doubles(arena, count * job.length) : nullptr;
     double *runs = transposed ? cs_arena_doubles(arena, count * results) : out;
     if (arena->exhausted) return CS_ENOMEM;
     if (transposed) cs_transpose(a.rows, a.cols, a.data, columns);

@@ -78,7 +78,7 @@ cs_status cs_random_orthogonal(cs_arena *arena, cs_random *random, int m, int n,
     if (arena->exhausted) return CS_ENOMEM;
     int k = m < n ? m : n;
     cs_random_normal(random, (size_t)m * n, tall);
-    CS_TRY(cs_qr(arena, m + n - k, k, tall, k, tall, NULL, NULL));
+    CS_TRY(cs_qr(arena, m + n - k, k, tall, k, tall, nullptr, nullptr));
     if (m < n) cs_transpose(n, m, tall, q);
     return CS_OK;
 }

@@ -13,8 +13,8 @@ cs_status cs_schur(cs_arena *arena, int n, double *a, double *q) {
     int size = 70 * n + 4200, unused; /* room for the blocked reduction */
     double *work = cs_arena_doubles(arena, size), *values = cs_arena_doubles(arena, 2 * (size_t)n);
     if (arena->exhausted) return CS_ENOMEM;
-    int info = LAPACKE_dgees_work(LAPACK_COL_MAJOR, q ? 'V' : 'N', 'N', NULL, n, a, n, &unused, values,
-                                  values + n, q, n, work, size, NULL);
+    int info = LAPACKE_dgees_work(LAPACK_COL_MAJOR, q ? 'V' : 'N', 'N', nullptr, n, a, n, &unused, values,
+                                  values + n, q, n, work, size, nullptr);
     return info != 0 ? CS_ENOCONVERGE : cs_finite((size_t)n * n, a) ? CS_OK : CS_EOVERFLOW;
 }
 
@@ -41,7 +41,7 @@ static double divide(double x, double pivot, double least) {
 /* One diagonal block of s against one of t: up to four unknowns, by elimination with complete pivoting. */
 static void solve_blocks(const cs_sylvester_system *p, int row, int height, int column, int width) {
     const double *s = p->s + (size_t)row * (p->lds + 1), *t = p->t + (size_t)column * (p->ldt + 1);
-    double *c = p->c + row + (size_t)column * p->ldc, a[4][4] = {{0}}, b[4] = {0}, x[4] = {0};
+    double *c = p->c + row + (size_t)column * p->ldc, a[4][4] = {{0}}, b[4] = {}, x[4] = {};
     int count = height * width, rows[4] = {0, 1, 2, 3}, columns[4] = {0, 1, 2, 3};
     if (count == 1) {
         *c = divide(*c, *s + p->sign * *t, p->least_pivot);

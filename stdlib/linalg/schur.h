@@ -6,7 +6,7 @@
 #include "core/status.h"
 
 /* Overwrites a (n × n) with the quasi-triangular T of a = Q T Qᵀ. Each 2 × 2 block is [p b; c p] with
- * b c < 0, and has the eigenvalues p ± i √(−b c). q gets the orthogonal Q, or is NULL. */
+ * b c < 0, and has the eigenvalues p ± i √(−b c). q gets the orthogonal Q, or is null. */
 cs_status cs_schur(cs_arena *arena, int n, double *a, double *q);
 
 /* Overwrites c (m × n) with the X of s X + X t = c, for Schur forms s (m × m) and t (n × n).

@@ -14,9 +14,9 @@ enum { CS_LANES = 2, CS_TILE_VECTORS = 3 };
 enum { CS_TILE_COLUMNS = 4 };
 
 #ifdef __SANITIZE_ADDRESS__ /* instrumented, the unrolled code takes many minutes to compile */
-#define CS_INLINE static __attribute__((noinline, unused))
+#define CS_INLINE [[gnu::noinline, maybe_unused]] static
 #else
-#define CS_INLINE static inline __attribute__((always_inline))
+#define CS_INLINE [[gnu::always_inline]] static inline
 #endif
 #define CS_UNROLL _Pragma("GCC unroll 8")
 #define CS_VECTOR(lanes) __attribute__((vector_size((lanes) * sizeof(double)), aligned(8), may_alias))
@@ -38,8 +38,8 @@ typedef struct {
  * and overlaps the one before it when the height is no multiple of the width: that needs no masks. */
 #define CS_DEFINE_TILE(width)                                                                                \
     CS_INLINE void cs_tile##width(cs_product p, int row, int last, int column, int vectors, int columns) {   \
-        cs_vec##width sum[CS_TILE_VECTORS][CS_TILE_COLUMNS] = {0};                                           \
-        int start[CS_TILE_VECTORS] = {0};                                                                    \
+        cs_vec##width sum[CS_TILE_VECTORS][CS_TILE_COLUMNS] = {};                                            \
+        int start[CS_TILE_VECTORS] = {};                                                                     \
         CS_UNROLL                                                                                            \
         for (int v = 0; v < vectors; v++) start[v] = v + 1 < vectors ? row + v * (width) : last;             \
         for (int l = 0; l < p.k; l++) {                                                                      \
@@ -144,9 +144,9 @@ CS_INLINE double cs_inline_dot(size_t count, const double *x, const double *y) {
     size_t i = 0;
     double total = 0;
     if (count >= CS_LANES) {
-        cs_vec sum = {0};
+        cs_vec sum = {};
         if (count >= 2 * CHAINS * CS_LANES) {
-            cs_vec chain[CHAINS] = {0};
+            cs_vec chain[CHAINS] = {};
             for (; i + CHAINS * CS_LANES <= count; i += CHAINS * CS_LANES) {
                 CS_UNROLL
                 for (int c = 0; c < CHAINS; c++)

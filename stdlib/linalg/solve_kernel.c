@@ -19,7 +19,7 @@ static void equilibrate(int n, const double *restrict a, double *restrict rows, 
                         double *restrict out) {
     size_t size = n, whole = size / CS_LANES * CS_LANES, left = size - whole;
     for (size_t i = 0; i < size; i++) rows[i] = 0;
-    cs_vec last = {0};
+    cs_vec last = {};
     for (const double *column = a; column < a + size * size; column += size) {
         for (size_t i = 0; i < whole; i += CS_LANES)
             *(cs_vec *)(rows + i) =

@@ -1,7 +1,6 @@
 /* The per-CPU loops behind factor.h. Private to linalg. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "core/cpu.h"

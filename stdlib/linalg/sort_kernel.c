@@ -26,7 +26,7 @@ CS_INLINE void compare_all(cs_vec *x, int vectors, int pattern, int top) {
 }
 
 CS_INLINE void sort_vectors(size_t count, double *values, int vectors) {
-    cs_vec x[MOST_VECTORS] = {0};
+    cs_vec x[MOST_VECTORS] = {};
     UNROLL_FULLY
     for (int v = 0; v < vectors; v++) {
         size_t at = v * CS_LANES;

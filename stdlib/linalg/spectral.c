@@ -22,7 +22,7 @@ cs_status cs_eigh(cs_arena *arena, int n, double *a, bool want_vectors, double *
     return info != 0 ? CS_ENOCONVERGE : cs_finite(n, values) ? CS_OK : CS_EOVERFLOW;
 }
 
-/* vectors is NULL, or gets them in LAPACK's form: a complex pair shares two columns, its real and imaginary
+/* vectors is null, or gets them in LAPACK's form: a complex pair shares two columns, its real and imaginary
  * parts. */
 static cs_status general_eigen(cs_arena *arena, int n, double *a, double *real, double *imaginary,
                                double *vectors) {
@@ -32,13 +32,13 @@ static cs_status general_eigen(cs_arena *arena, int n, double *a, double *real, 
     int size = (vectors ? 140 : 70) * n + 4200; /* room for the blocked reduction and back-substitution */
     double *work = cs_arena_doubles(arena, size);
     if (!work) return CS_ENOMEM;
-    int info = LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', vectors ? 'V' : 'N', n, a, n, real, imaginary, NULL,
-                                  1, vectors, n, work, size);
+    int info = LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', vectors ? 'V' : 'N', n, a, n, real, imaginary,
+                                  nullptr, 1, vectors, n, work, size);
     return info == 0 ? CS_OK : CS_ENOCONVERGE;
 }
 
 cs_status cs_eigenvalues(cs_arena *arena, int n, double *a, double *real, double *imaginary) {
-    return general_eigen(arena, n, a, real, imaginary, NULL);
+    return general_eigen(arena, n, a, real, imaginary, nullptr);
 }
 
 cs_status cs_eig(cs_arena *arena, int n, const double *a, double *real, double *imaginary,
@@ -46,7 +46,7 @@ cs_status cs_eig(cs_arena *arena, int n, const double *a, double *real, double *
     CS_ARENA_SCOPE(arena);
     size_t size = n;
     double *copy = cs_arena_doubles(arena, size * n),
-           *packed = real_vectors ? cs_arena_doubles(arena, size * n) : NULL;
+           *packed = real_vectors ? cs_arena_doubles(arena, size * n) : nullptr;
     double *re = cs_arena_doubles(arena, 2 * size), *order = cs_arena_doubles(arena, n);
     if (arena->exhausted) return CS_ENOMEM;
     double *im = re + n;
@@ -80,7 +80,7 @@ static cs_status singular_values(cs_arena *arena, char job, int m, int n, const 
     int *integer_work = cs_arena_ints(arena, 8 * (size_t)k);
     if (arena->exhausted) return CS_ENOMEM;
     LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, job, m, n, copy, m, s, u, m, vt, ldvt, &size, -1, integer_work);
-    double *work = size >= 1 && size <= INT_MAX ? cs_arena_doubles(arena, (size_t)size) : NULL;
+    double *work = size >= 1 && size <= INT_MAX ? cs_arena_doubles(arena, (size_t)size) : nullptr;
     if (!work) return CS_ENOMEM;
     cs_copy((size_t)m * n, a, copy);
     int info = LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, job, m, n, copy, m, s, u, m, vt, ldvt, work, (int)size,

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <float.h>
-#include <stdbool.h>
 
 #include "core/arena.h"
 #include "core/status.h"
@@ -15,12 +14,12 @@ cs_status cs_eigh(cs_arena *arena, int n, double *a, bool want_vectors, double *
 cs_status cs_eigenvalues(cs_arena *arena, int n, double *a, double *real, double *imaginary);
 
 /* The same in order of real part, with a conjugate pair side by side, the upper half-plane's first. The two n
- * × n matrices get the unit eigenvectors, or are both NULL. */
+ * × n matrices get the unit eigenvectors, or are both null. */
 cs_status cs_eig(cs_arena *arena, int n, const double *a, double *real, double *imaginary,
                  double *real_vectors, double *imaginary_vectors);
 
 /* The thin SVD a = u diag(s) vt, largest value first. With k = min(m, n), u is m × k and vt is k × n; both
- * are NULL for the values alone. */
+ * are null for the values alone. */
 cs_status cs_svd(cs_arena *arena, int m, int n, const double *a, double *u, double *s, double *vt);
 
 /* The same with a square u (m × m) and vt (n × n). */

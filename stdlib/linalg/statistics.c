@@ -50,9 +50,9 @@ static void lengths(cs_lines a, const double *shifts, double *out) {
 
 static void norms(cs_lines a, double p, double *out) {
     if (p == 2)
-        lengths(a, NULL, out);
+        lengths(a, nullptr, out);
     else if (p == 1 || isinf(p))
-        cs_fold(p == 1 ? CS_FOLD_MAGNITUDES : CS_FOLD_PEAK, a, NULL, out);
+        cs_fold(p == 1 ? CS_FOLD_MAGNITUDES : CS_FOLD_PEAK, a, nullptr, out);
     else
         for (int k = 0; k < cs_line_count(a); k++) out[k] = scaled_norm(a, k, 0, p);
 }
@@ -76,7 +76,7 @@ static void locate(cs_fold_kind kind, cs_lines a, double *out) {
     enum { BLOCK = 2048 };
     int length = cs_line_length(a);
     if (cs_line_step(a) != 1 || length <= BLOCK) {
-        cs_fold(kind, a, NULL, out);
+        cs_fold(kind, a, nullptr, out);
         cs_find_in_lines(a, out);
         return;
     }
@@ -87,7 +87,7 @@ static void locate(cs_fold_kind kind, cs_lines a, double *out) {
             size = length - first < BLOCK ? length - first : BLOCK;
             cs_lines block = {size, 1, x + first, false};
             double value;
-            cs_fold(kind, block, NULL, &value);
+            cs_fold(kind, block, nullptr, &value);
             if (first > 0 && !isnan(value) && !(kind == CS_FOLD_MIN ? value < out[k] : value > out[k]))
                 continue;
             out[k] = value;
@@ -100,9 +100,9 @@ static void locate(cs_fold_kind kind, cs_lines a, double *out) {
 
 static cs_status reduce_all(cs_arena *arena, cs_statistic statistic, cs_lines a, cs_statistic_options options,
                             double *out) {
-    static const cs_fold_kind folds[] = {
-        [CS_SUM] = CS_FOLD_SUM, [CS_PRODUCT] = CS_FOLD_PRODUCT,   [CS_MIN] = CS_FOLD_MIN,
-        [CS_MAX] = CS_FOLD_MAX, [CS_NONZEROS] = CS_FOLD_NONZEROS, [CS_MEAN] = CS_FOLD_SUM};
+    static const cs_fold_kind folds[] = {[CS_SUM] = CS_FOLD_SUM,           [CS_PRODUCT] = CS_FOLD_PRODUCT,
+                                         [CS_MIN] = CS_FOLD_MIN,           [CS_MAX] = CS_FOLD_MAX,
+                                         [CS_NONZEROS] = CS_FOLD_NONZEROS, [CS_MEAN] = CS_FOLD_SUM};
     switch (statistic) {
     case CS_VARIANCE:
     case CS_DEVIATION: return spreads(arena, a, options.ddof, statistic == CS_DEVIATION, out);
@@ -110,7 +110,7 @@ static cs_status reduce_all(cs_arena *arena, cs_statistic statistic, cs_lines a,
     case CS_ARGMIN: locate(CS_FOLD_MIN, a, out); break;
     case CS_ARGMAX: locate(CS_FOLD_MAX, a, out); break;
     default:
-        cs_fold(folds[statistic], a, NULL, out);
+        cs_fold(folds[statistic], a, nullptr, out);
         if (statistic == CS_MEAN) divide(cs_line_count(a), cs_line_length(a), out);
         if ((statistic == CS_MIN || statistic == CS_MAX) && cs_line_length(a) == 0)
             cs_fill(cs_line_count(a), NAN, out);

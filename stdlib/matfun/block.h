@@ -16,7 +16,7 @@ static inline bool cs_block_is_zero(int rows, int cols, const double *a, int lda
     return true;
 }
 
-/* A contiguous copy in the arena, or NULL. */
+/* A contiguous copy in the arena, or null. */
 double *cs_take_block(cs_arena *arena, int rows, int cols, const double *a, int lda);
 
 /* t and q are n × n, and t is zero left of and below its diagonal block at rows start … start + size − 1.

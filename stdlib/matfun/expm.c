@@ -9,7 +9,7 @@
 #include "matfun/input.h"
 
 /* Below this norm, bad scaling costs only a few squarings. */
-static const double balancing_norm = 0x1p16;
+constexpr double balancing_norm = 0x1p16;
 
 /* factor · (e^x − e^y) / (x − y), with no cancellation and no overflow on the way. */
 static double times_divided_difference(double factor, double x, double y) {
@@ -83,7 +83,7 @@ static cs_status exponentiate(cs_arena *arena, cs_expm_plan *plan) {
 
     cs_status status;
     plan->base = plan->source;
-    for (double *base = NULL;; plan->halvings += 64) {
+    for (double *base = nullptr;; plan->halvings += 64) {
         if (plan->shift != 0 || plan->halvings > 0) {
             if (!base && !(base = cs_arena_doubles(arena, size))) return CS_ENOMEM;
             cs_copy(size, plan->source, base);
@@ -115,7 +115,7 @@ cs_status cs_expm_derivative(cs_arena *arena, const cs_expm_plan *plan, int coun
     if (batch == 0) return CS_OK;
     CS_ARENA_SCOPE(arena);
     double *work = cs_arena_doubles(arena, (CS_TAYLOR_TERMS + 1) * batch);
-    double *balanced = plan->balance ? cs_arena_doubles(arena, batch) : NULL;
+    double *balanced = plan->balance ? cs_arena_doubles(arena, batch) : nullptr;
     if (arena->exhausted) return CS_ENOMEM;
     if (balanced) {
         cs_copy(batch, e, balanced);

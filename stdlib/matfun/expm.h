@@ -2,8 +2,6 @@
  * Matrices are n × n, and outputs alias no input. CS_ENONFINITE blames the input, CS_EOVERFLOW the result. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "core/arena.h"
 #include "core/status.h"
 
@@ -16,7 +14,7 @@ typedef struct {
     int n;
     bool for_derivatives;
     const double *source;  /* A after balancing */
-    const double *balance; /* NULL, or the D of D⁻¹ A D */
+    const double *balance; /* null, or the D of D⁻¹ A D */
     int triangle;  /* 0, or the offset from a diagonal entry to its neighbour in the nonzero triangle */
     double shift;  /* subtracted from the diagonal, and put back as a scalar factor */
     int halvings;  /* the scaling that was applied before the powers were formed */

@@ -45,8 +45,9 @@ static const cs_taylor_scheme degree18 = {
 };
 
 /* Squared Frobenius norms up to which the truncation of the value and of its derivative is below rounding. */
-static const double degree8_limit = 0.035 * 0.035, degree12_limit = 0.24 * 0.24;
-static const double degree18_limit_of_a6 = 2.81; /* 1.09^12 */
+constexpr double degree8_limit = 0.035 * 0.035;
+constexpr double degree12_limit = 0.24 * 0.24;
+constexpr double degree18_limit_of_a6 = 2.81; /* 1.09^12 */
 
 /* Each plain squaring doubles the rounding error in a diagonal entry near 1. */
 enum { MOST_PLAIN_SQUARINGS = 3 };
@@ -173,7 +174,7 @@ CS_INLINE cs_status exponential_of_size(bool fixed, int n, cs_arena *arena, cs_e
     double *excess = plan->stages;
     plan->stages += n;
 
-    double *x = squarings > 0 ? plan->stages : plan->value, *previous = NULL;
+    double *x = squarings > 0 ? plan->stages : plan->value, *previous = nullptr;
     evaluate(fixed, n, plan, scaling, x);
     bool track_diagonal = squarings > MOST_PLAIN_SQUARINGS;
     if (track_diagonal)
@@ -225,7 +226,7 @@ CS_INLINE void derivative_of_size(bool fixed, int n, int count, const cs_expm_pl
     size_t size = (size_t)n * n, batch = size * count;
     const cs_taylor_scheme *scheme = plan->scheme;
     const double *a = plan->base;
-#define TERM(slot) plan->terms + (slot)*size, work + (slot)*batch
+#define TERM(slot) plan->terms + (slot) * size, work + (slot) * batch
     product_rule(fixed, n, count, 1, a, e, a, e, 0, work + CS_A2 * batch);
     if (scheme->powers > 2) product_rule(fixed, n, count, 1, TERM(CS_A2), a, e, 0, work + CS_A3 * batch);
     if (scheme->powers > 3)

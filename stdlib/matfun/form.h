@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     int start, size;
     double value; /* of a real cluster: its block is this times I plus a nilpotent staircase */
-    int *widths;  /* the steps of that staircase, widest first and ended by 0; NULL if it is no cluster */
+    int *widths;  /* the steps of that staircase, widest first and ended by 0; null if it is no cluster */
 } cs_part;
 
 /* a(order, order) = D Q T Qᵀ D⁻¹, where D = diag(scales). The parts fill the first `front` rows of T. */
@@ -41,7 +41,7 @@ cs_status cs_make_form(cs_arena *arena, const cs_input *input, cs_form *form);
 cs_status cs_form_gather(cs_arena *arena, cs_form *form, const bool *chosen);
 
 /* The X, size × the rest, that splits T's rows from `start` on: B X − X D = C for those rows [B C; 0 D].
- * Their spectral projector is [I X; 0 0]. It lives in the arena, and is NULL if that is exhausted. */
+ * Their spectral projector is [I X; 0 0]. It lives in the arena, and is null if that is exhausted. */
 double *cs_form_splitter(cs_arena *arena, const cs_form *form, int start, int size);
 
 /* f holds a function of T on each part's diagonal block, and on the block after the parts. Fills in the

@@ -1,8 +1,6 @@
 /* What the matrix functions first want to know about their argument. Private to matfun. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "core/arena.h"
 #include "core/status.h"
 

@@ -153,8 +153,8 @@ static cs_status schur_logarithm(job *j, const cs_input *input, const int *branc
 
 cs_status cs_logm_explained(cs_arena *arena, int n, const double *a, const int *branches, int branch_count,
                             double *out, cs_logm_fault *fault) {
-    *fault = (cs_logm_fault){0};
-    if (branches && branch_count == CS_EVERY_PLANE && branches[0] == 0) branches = NULL;
+    *fault = (cs_logm_fault){};
+    if (branches && branch_count == CS_EVERY_PLANE && branches[0] == 0) branches = nullptr;
     if (n == 0) return branches && branch_count != 0 ? CS_EDOMAIN : CS_OK;
     CS_ARENA_SCOPE(arena);
     cs_input input;

@@ -11,7 +11,7 @@
 /* As a branch_count: branches[0] applies to every plane. */
 enum { CS_EVERY_PLANE = -1 };
 
-/* `branches` is NULL for the principal logarithm, or holds one branch per plane. Paired negative eigenvalues
+/* `branches` is null for the principal logarithm, or holds one branch per plane. Paired negative eigenvalues
  * are turned by π, and an a that is orthogonal to rounding has a logarithm that is skew, however near −1 its
  * eigenvalues are. CS_ESINGULAR if a is singular to working precision, CS_ENOREAL if it has no real
  * logarithm, and CS_EDOMAIN if the branches do not fit. */

@@ -8,7 +8,7 @@ typedef struct {
     size_t size;
     void *context;
     cs_status (*apply)(void *context, const double *v, double *out);
-    const double *diagonal; /* positive, and near the operator's own: the preconditioner. May be NULL. */
+    const double *diagonal; /* positive, and near the operator's own: the preconditioner. May be null. */
 } cs_definite_operator;
 
 /* Solves A x = b from x = 0, until the preconditioned residual has shrunk by `reduction`, the iterations run

@@ -66,7 +66,7 @@ static void plane_precondition(void *context, double *v) {
 static cs_system as_system(plane_system *plane) {
     const cs_system *system = &plane->curve->system;
     return (cs_system){system->size + 1,  plane,
-                       plane_evaluate,    system->jacobian ? plane_jacobian : NULL,
+                       plane_evaluate,    system->jacobian ? plane_jacobian : nullptr,
                        plane_apply,       plane_build_preconditioner,
                        plane_precondition};
 }
@@ -75,7 +75,7 @@ cs_status cs_node_new(cs_arena *arena, const cs_curve *curve, int notes, cs_node
     size_t size = curve->system.size + 1;
     node->y = cs_arena_doubles(arena, size);
     node->tangent = cs_arena_doubles(arena, size);
-    node->bordered = curve->system.jacobian ? cs_arena_doubles(arena, size * size) : NULL;
+    node->bordered = curve->system.jacobian ? cs_arena_doubles(arena, size * size) : nullptr;
     node->notes = cs_arena_doubles(arena, notes);
     return arena->exhausted ? CS_ENOMEM : CS_OK;
 }

@@ -9,9 +9,9 @@
 
 /* Linear interpolation across a bracket this narrow errs by about its square. Narrower ones gain nothing, and
  * near a bifurcation their tangents are noise. */
-static const double final_width = 2e-6;
+constexpr double final_width = 2e-6;
 /* The next bracket reaches this fraction of the last to each side of the estimate. */
-static const double margin = 0.02;
+constexpr double margin = 0.02;
 
 /* One event takes about ten new nodes. The limit ends a search that noise keeps alive. */
 enum { MOST_NODES = 300 };
@@ -80,9 +80,7 @@ typedef struct {
     double *y;
 } found_point;
 
-static cs_status keep_point(void *context, const double *y, const cs_node *before, const cs_node *after,
-                            int multiplicity) {
-    (void)before, (void)after, (void)multiplicity;
+static cs_status keep_point(void *context, const double *y, const cs_node *, const cs_node *, int) {
     const found_point *found = context;
     cs_copy(found->size, y, found->y);
     return CS_OK;
@@ -99,17 +97,15 @@ static cs_status count_sign_change(double at_a, double at_b, int *count, double 
     return CS_OK;
 }
 
-static cs_status count_turns(void *context, cs_arena *arena, const cs_curve *curve, const cs_node *a,
-                             const cs_node *b, int *count, double *fraction) {
-    (void)context, (void)arena;
+static cs_status count_turns(void *, cs_arena *, const cs_curve *curve, const cs_node *a, const cs_node *b,
+                             int *count, double *fraction) {
     return count_sign_change(a->tangent[curve->system.size], b->tangent[curve->system.size], count, fraction);
 }
 
 const cs_event_test cs_turn_test = {.count = count_turns};
 
-static cs_status count_levels(void *context, cs_arena *arena, const cs_curve *curve, const cs_node *a,
+static cs_status count_levels(void *context, cs_arena *, const cs_curve *curve, const cs_node *a,
                               const cs_node *b, int *count, double *fraction) {
-    (void)arena;
     double level = *(const double *)context;
     return count_sign_change(cs_node_parameter(curve, a) - level, cs_node_parameter(curve, b) - level, count,
                              fraction);
@@ -121,9 +117,8 @@ cs_event_test cs_level_test(double *value) {
 
 /* The line from one Jacobian to the next, (1 − s) A + s B, is singular at s = 1 / (1 − ν) for each eigenvalue
  * ν of A⁻¹B. So each ν left of zero is one crossing: unlike the sign of a determinant, this sees pairs. */
-static cs_status count_singularities(void *context, cs_arena *arena, const cs_curve *curve, const cs_node *a,
+static cs_status count_singularities(void *, cs_arena *arena, const cs_curve *curve, const cs_node *a,
                                      const cs_node *b, int *count, double *fraction) {
-    (void)context;
     CS_ARENA_SCOPE(arena);
     int n = curve->system.size + 1, *pivots = cs_arena_ints(arena, n);
     size_t size = (size_t)n * n;

@@ -9,7 +9,7 @@ typedef struct {
      * when the nodes come closer was a false alarm. */
     cs_status (*count)(void *context, cs_arena *arena, const cs_curve *curve, const cs_node *a,
                        const cs_node *b, int *count, double *fraction);
-    /* Fills in the notes of a new node. May be NULL. */
+    /* Fills in the notes of a new node. May be null. */
     cs_status (*annotate)(void *context, cs_arena *arena, cs_node *node);
     int notes;
 } cs_event_test;

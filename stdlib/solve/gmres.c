@@ -41,7 +41,7 @@ static cs_status cycle(cs_arena *arena, const cs_system *system, const krylov_sp
     int size = system->size, stride = space->length + 1, steps = 0;
     cs_scale(size, 1 / *norm, space->basis);
     space->target[0] = *norm;
-    while (steps<space->length && * norm> goal) {
+    while (steps < space->length && *norm > goal) {
         CS_TRY(cs_poll_cancel());
         double *v = space->basis + (size_t)(steps + 1) * size, *column = space->triangle + steps * stride;
         CS_TRY(system->apply(system->context, arena, v - size, v));

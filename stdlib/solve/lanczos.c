@@ -184,6 +184,6 @@ cs_status cs_lowest_spectrum(cs_arena *arena, const cs_symmetric_operator *op,
     int needed = spectrum->index + spectrum->nullity + 1;
     if (needed < least) needed = least;
     if (needed < spectrum->count) spectrum->count = needed;
-    if (!options->want_vectors) spectrum->vectors = NULL;
+    if (!options->want_vectors) spectrum->vectors = nullptr;
     return CS_OK;
 }

@@ -1,8 +1,6 @@
 /* The low end of the spectrum of a symmetric operator: its index, its nullity and its lowest eigenpairs. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "core/arena.h"
 #include "core/progress.h"
 
@@ -11,7 +9,7 @@ typedef struct {
     void *context;
     /* To `count` columns at once. It polls for cancellation. */
     cs_status (*apply)(void *context, cs_arena *arena, int count, const double *v, double *out);
-    /* Applies a positive definite approximate inverse, in place. May be NULL. */
+    /* Applies a positive definite approximate inverse, in place. May be null. */
     cs_status (*precondition)(void *context, cs_arena *arena, double *v);
 } cs_symmetric_operator;
 
@@ -27,7 +25,7 @@ typedef struct {
     int index, nullity;
     int count;       /* covers every eigenvalue that is not positive, and one more */
     double *values;  /* lowest first */
-    double *vectors; /* size × count, orthonormal; NULL unless asked for */
+    double *vectors; /* size × count, orthonormal; null unless asked for */
 } cs_spectrum;
 
 /* An operator this small is formed and decomposed whole, and its preconditioner is never called. */

@@ -16,8 +16,7 @@ typedef struct {
     bool started;
 } lbfgs_run;
 
-static double evaluate(void *context, const double *x, double *gradient, int size, double step) {
-    (void)step;
+static double evaluate(void *context, const double *x, double *gradient, int size, double) {
     lbfgs_run *run = context;
     double value = NAN;
     cs_status status = run->status != CS_OK ? run->status : cs_poll_cancel();
@@ -37,9 +36,8 @@ static double evaluate(void *context, const double *x, double *gradient, int siz
     return value;
 }
 
-static int observe(void *context, const double *x, const double *gradient, double value, double x_norm,
-                   double gradient_norm, double step, int size, int iteration, int evaluations) {
-    (void)x_norm, (void)step, (void)evaluations;
+static int observe(void *context, const double *x, const double *gradient, double value, double,
+                   double gradient_norm, double, int size, int iteration, int) {
     lbfgs_run *run = context;
     /* Once rounding makes sᵀy zero, liblbfgs takes a step of NaN, and accepts it. */
     if (value == DBL_MAX) return true;
@@ -65,12 +63,12 @@ cs_status cs_lbfgs(const cs_objective *objective, const cs_lbfgs_options *option
     parameters.linesearch = LBFGS_LINESEARCH_BACKTRACKING_WOLFE;
     parameters.max_linesearch = 60;
 
-    *result = (cs_lbfgs_result){0};
+    *result = (cs_lbfgs_result){};
     double *moving = lbfgs_malloc(objective->size);
     if (!moving) return CS_ENOMEM;
     cs_copy(objective->size, x, moving);
     lbfgs_run run = {.objective = objective, .options = options, .result = result, .accepted = x};
-    int outcome = lbfgs(objective->size, moving, NULL, evaluate, observe, &run, &parameters);
+    int outcome = lbfgs(objective->size, moving, nullptr, evaluate, observe, &run, &parameters);
     lbfgs_free(moving);
     if (outcome == LBFGSERR_OUTOFMEMORY) return CS_ENOMEM;
     result->converged = result->gradient_norm <= options->gradient_tolerance;

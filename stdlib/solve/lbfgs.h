@@ -1,8 +1,6 @@
 /* Unconstrained minimization by L-BFGS, through liblbfgs. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "core/status.h"
 
 typedef struct {
@@ -10,7 +8,7 @@ typedef struct {
     void *context;
     /* CS_EOVERFLOW, or a value that is not finite, only rejects that x. */
     cs_status (*evaluate)(void *context, const double *x, double *value, double *gradient);
-    /* Called after each iteration; setting *stop ends the run with CS_OK. May be NULL. */
+    /* Called after each iteration; setting *stop ends the run with CS_OK. May be null. */
     cs_status (*observe)(void *context, const double *x, double value, const double *gradient, bool *stop);
 } cs_objective;
 

@@ -10,10 +10,13 @@
 
 /* In units of the rounding in G: a residual that ends the iteration, one that is good enough once no step
  * improves on it, and one so small that only a singular G′ can make a full step fail. */
-static const double at_rounding = 0.25, near_rounding = 200, nearly_there = 1e7;
-static const double finest_tolerance = 2e-14, least_damping = 1e-4;
+constexpr double at_rounding = 0.25;
+constexpr double near_rounding = 200;
+constexpr double nearly_there = 1e7;
+constexpr double finest_tolerance = 2e-14;
+constexpr double least_damping = 1e-4;
 /* After a step that contracts this well, the old factors serve for the next. */
-static const double reuse_contraction = 0.03;
+constexpr double reuse_contraction = 0.03;
 
 typedef struct {
     const cs_system *system;

@@ -11,7 +11,7 @@ typedef struct {
      * scale. What it takes from the arena stays until the next call: the functions below refer to the latest
      * x. CS_EOVERFLOW only rejects that x. */
     cs_status (*evaluate)(void *context, cs_arena *arena, const double *x, double *value, double *scale);
-    /* The dense Jacobian, with leading dimension `stride`. NULL makes the solvers matrix-free. */
+    /* The dense Jacobian, with leading dimension `stride`. null makes the solvers matrix-free. */
     cs_status (*jacobian)(void *context, cs_arena *arena, double *jacobian, int stride);
     /* out = G′(x) v */
     cs_status (*apply)(void *context, cs_arena *arena, const double *v, double *out);

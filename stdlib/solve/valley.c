@@ -10,7 +10,7 @@
 #include "linalg/qr.h"
 
 /* No step is longer than 1 / (2 damping). */
-static const double damping = 2;
+constexpr double damping = 2;
 
 /* The least-squares solution of [G′; damping |G| I] step = [G; 0], after the preconditioner, or zero once G
  * is only rounding. QR keeps the small singular values, which the normal equations would lose. */
@@ -33,7 +33,7 @@ static cs_status find_step(cs_arena *arena, const cs_system *system, const doubl
     double residual = cs_norm(size, value);
     for (size_t j = 0; j < (size_t)size; j++) stacked[size + j * (rows + 1)] = damping * residual;
     if (!cs_finite(rows * cols, stacked)) return CS_EOVERFLOW;
-    CS_TRY(cs_qr(arena, (int)rows, (int)cols, stacked, (int)cols, NULL, r, NULL));
+    CS_TRY(cs_qr(arena, (int)rows, (int)cols, stacked, (int)cols, nullptr, r, nullptr));
     cs_copy(size, r + cols * size, step);
     for (size_t j = size; j-- > 0;) {
         step[j] /= r[j * (cols + 1)];

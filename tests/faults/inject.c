@@ -64,28 +64,28 @@ static bool refuses(heap_kind heap, uintptr_t place) {
         return failure;                                                                                      \
     }
 
-WRAP(malloc, (size_t size), (size), size, NULL)
-WRAP(calloc, (size_t count, size_t size), (count, size), count *size, NULL)
-WRAP(realloc, (void *block, size_t size), (block, size), size, NULL)
-WRAP(aligned_alloc, (size_t alignment, size_t size), (alignment, size), size, NULL)
+WRAP(malloc, (size_t size), (size), size, nullptr)
+WRAP(calloc, (size_t count, size_t size), (count, size), count *size, nullptr)
+WRAP(realloc, (void *block, size_t size), (block, size), size, nullptr)
+WRAP(aligned_alloc, (size_t alignment, size_t size), (alignment, size), size, nullptr)
 WRAP(mmap, (void *at, size_t size, int access, int flags, int file, off_t offset),
      (at, size, access, flags, file, offset), size, MAP_FAILED)
-WRAP(fopen, (const char *path, const char *mode), (path, mode), 1, NULL)
-WRAP(fmemopen, (void *bytes, size_t size, const char *mode), (bytes, size, mode), 1, NULL)
-WRAP(open_memstream, (char **bytes, size_t *size), (bytes, size), 1, NULL)
+WRAP(fopen, (const char *path, const char *mode), (path, mode), 1, nullptr)
+WRAP(fmemopen, (void *bytes, size_t size, const char *mode), (bytes, size, mode), 1, nullptr)
+WRAP(open_memstream, (char **bytes, size_t *size), (bytes, size), 1, nullptr)
 WRAP(fopencookie, (void *cookie, const char *mode, cookie_io_functions_t calls), (cookie, mode, calls), 1,
-     NULL)
+     nullptr)
 /* Only a sanitized build sends every request of an arena this way. */
 WRAP(cs_arena_grow, (cs_arena * arena, size_t count, size_t size), (arena, count, size), 1,
-     (arena->exhausted = true, NULL))
+     (arena->exhausted = true, nullptr))
 
-__typeof__(vm_allocate) __real_vm_allocate;
+typeof(vm_allocate) __real_vm_allocate;
 
 void *__wrap_vm_allocate(void *unused, void *block, size_t old_size, size_t new_size) {
     size_t held = block ? old_size : 0; /* for a new block, old_size is the type of the object */
     if (new_size > held &&
         (refuses(LUA_HEAP, PLACE + old_size - held) || lua_bytes + (new_size - held) > most_bytes))
-        return NULL;
+        return nullptr;
     in_lua_allocator = true;
     void *moved = __real_vm_allocate(unused, block, old_size, new_size);
     in_lua_allocator = false;
@@ -96,8 +96,9 @@ void *__wrap_vm_allocate(void *unused, void *block, size_t old_size, size_t new_
 /* call(heap, fault, n, f) is pcall(f), with a fault at the heap's nth allocation. It returns the outcome, one
  * result, and the number of allocations. */
 static int inject_call(lua_State *L) {
-    heap_kind heap = luaL_checkoption(L, 1, NULL, (const char *[]){"lua", "native", NULL});
-    plan.fault = luaL_checkoption(L, 2, NULL, (const char *[]){"once", "from then on", "interrupt", NULL});
+    heap_kind heap = luaL_checkoption(L, 1, nullptr, (const char *[]){"lua", "native", nullptr});
+    plan.fault =
+        luaL_checkoption(L, 2, nullptr, (const char *[]){"once", "from then on", "interrupt", nullptr});
     plan.nth = luaL_checkinteger(L, 3);
     plan.count = plan.place_count = 0;
     plan.process = getpid();
@@ -135,9 +136,9 @@ static timer_t key_press;
 static int inject_call_for(lua_State *L) {
     long nanoseconds = (long)(luaL_checknumber(L, 1) * 1e9), second = 1000000000;
     timer_settime(key_press, 0,
-                  &(struct itimerspec){.it_value = {nanoseconds / second, nanoseconds % second}}, NULL);
+                  &(struct itimerspec){.it_value = {nanoseconds / second, nanoseconds % second}}, nullptr);
     int status = lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 0);
-    timer_settime(key_press, 0, &(struct itimerspec){0}, NULL);
+    timer_settime(key_press, 0, &(struct itimerspec){}, nullptr);
     lua_pushboolean(L, status == LUA_OK);
     lua_replace(L, 1);
     return lua_gettop(L);
@@ -150,7 +151,7 @@ static int inject_held(lua_State *L) {
     int files = 0;
     for (int descriptor = 0; descriptor < DESCRIPTORS; descriptor++) files += fcntl(descriptor, F_GETFD) >= 0;
     lua_pushinteger(L, files);
-    lua_pushboolean(L, waitpid(-1, NULL, WNOHANG) >= 0);
+    lua_pushboolean(L, waitpid(-1, nullptr, WNOHANG) >= 0);
     cs_arena *scratch = cs_scratch();
     const char *next = scratch->next;
     bool exhausted = scratch->exhausted;
@@ -166,7 +167,7 @@ static int inject_blunder(lua_State *L) {
     static volatile int largest = INT32_MAX;
     cs_arena_mark before = cs_arena_here(cs_scratch());
     int blunder = luaL_checkoption(
-        L, 1, NULL, (const char *[]){"leak", "overrun", "use after release", "overflow", NULL});
+        L, 1, nullptr, (const char *[]){"leak", "overrun", "use after release", "overflow", nullptr});
     bytes = cs_arena_take(cs_scratch(), CS_ARENA_ALIGNMENT, 1);
     cs_arena_take(cs_scratch(), 1, 1);
     if (blunder == OVERRUN) bytes[CS_ARENA_ALIGNMENT] = 0;
@@ -178,20 +179,17 @@ static int inject_blunder(lua_State *L) {
 }
 
 static int open_inject(lua_State *L) {
-    static const luaL_Reg functions[] = {{"call", inject_call},
-                                         {"places", inject_places},
-                                         {"limit", inject_limit},
-                                         {"call_for", inject_call_for},
-                                         {"held", inject_held},
-                                         {"blunder", inject_blunder},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"call", inject_call},   {"places", inject_places},
+                                         {"limit", inject_limit}, {"call_for", inject_call_for},
+                                         {"held", inject_held},   {"blunder", inject_blunder},
+                                         {nullptr, nullptr}};
     timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGINT},
                  &key_press);
     luaL_newlib(L, functions);
     return 1;
 }
 
-__typeof__(luaL_openlibs) __real_luaL_openlibs;
+typeof(luaL_openlibs) __real_luaL_openlibs;
 
 void __wrap_luaL_openlibs(lua_State *L) {
     __real_luaL_openlibs(L);

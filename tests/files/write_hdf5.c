@@ -10,7 +10,7 @@ static void write_file(const char *path, hid_t layout, const char *link_target) 
     if (link_target) {
         H5Lcreate_external(link_target, "/X", file, "X", H5P_DEFAULT, H5P_DEFAULT);
     } else {
-        hid_t space = H5Screate_simple(2, (hsize_t[]){3, 2}, NULL), text = H5Tcopy(H5T_C_S1);
+        hid_t space = H5Screate_simple(2, (hsize_t[]){3, 2}, nullptr), text = H5Tcopy(H5T_C_S1);
         hid_t data = H5Dcreate2(file, "X", H5T_NATIVE_DOUBLE, space, H5P_DEFAULT, layout, H5P_DEFAULT);
         H5Dwrite(data, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, (double[]){1, 2, 3, 4, 5, 6});
         H5Tset_size(text, 6);
@@ -31,8 +31,8 @@ int main(int count, char **paths) {
     H5Pset_chunk(chunked, 2, (hsize_t[]){2, 1});
     H5Pset_deflate(chunked, 3);
     H5Pset_external(external, paths[4], 0, 48);
-    write_file(paths[1], chunked, NULL);
+    write_file(paths[1], chunked, nullptr);
     write_file(paths[2], H5P_DEFAULT, paths[1]);
-    write_file(paths[3], external, NULL);
+    write_file(paths[3], external, nullptr);
     return 0;
 }

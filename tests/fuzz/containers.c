@@ -9,8 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     int file = memfd_create("input", 0);
     if (file < 0 || write(file, data, size) != (ssize_t)size) abort();
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    read_everything((cs_bytes){(const char *)data, size}, getenv("FUZZ_MATIO") ? path : NULL,
-                    &(cs_table_options){0});
+    read_everything((cs_bytes){(const char *)data, size}, getenv("FUZZ_MATIO") ? path : nullptr,
+                    &(cs_table_options){});
     close(file);
     return 0;
 }

@@ -15,7 +15,7 @@ typedef struct {
     size_t count;
 } fuzzed_matrix;
 
-static const uint64_t UNSET = 0x7FF4D1B7A3C9E865;
+constexpr uint64_t UNSET = 0x7FF4D1B7A3C9E865;
 
 static inline double *replace_matrix(void *context, int rows, int cols) {
     fuzzed_matrix *matrix = context;
@@ -39,12 +39,12 @@ static inline bool judge(cs_input *input, cs_bytes bytes, cs_status status) {
     return status == CS_OK;
 }
 
-/* `path` names the same bytes, or is NULL. */
+/* `path` names the same bytes, or is null. */
 static inline void read_everything(cs_bytes bytes, const char *path, const cs_table_options *options) {
-    fuzzed_matrix matrix = {0};
+    fuzzed_matrix matrix = {};
     cs_input input = {.path = path, .allocate = replace_matrix, .context = &matrix};
     const cs_container *container;
-    if (judge(&input, bytes, cs_open_bytes(&input, bytes, NULL, &container))) {
+    if (judge(&input, bytes, cs_open_bytes(&input, bytes, nullptr, &container))) {
         input.most_bytes = 1 << 16;
         if (!container) judge(&input, bytes, cs_read_table(&input, options));
         bool listed = container && judge(&input, bytes, container->list(&input));
@@ -61,6 +61,6 @@ static inline void read_everything(cs_bytes bytes, const char *path, const cs_ta
 static inline void read_joined(cs_bytes lead, cs_bytes rest) {
     char *joined = malloc(lead.size + rest.size);
     memcpy(mempcpy(joined, lead.data, lead.size), rest.data, rest.size);
-    read_everything((cs_bytes){joined, lead.size + rest.size}, NULL, &(cs_table_options){0});
+    read_everything((cs_bytes){joined, lead.size + rest.size}, nullptr, &(cs_table_options){});
     free(joined);
 }

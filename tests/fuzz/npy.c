@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *bytes = (const char *)data, *header = memchr(data, '{', size);
     if (size < MAGIC_SIZE) return 0;
     read_joined((cs_bytes){"\x93NUMPY", MAGIC_SIZE}, (cs_bytes){bytes + MAGIC_SIZE, size - MAGIC_SIZE});
-    const char *end = header ? memchr(header, '\n', bytes + size - header) : NULL;
+    const char *end = header ? memchr(header, '\n', bytes + size - header) : nullptr;
     if (!end) return 0;
     size_t length = end + 1 - header;
     const char lead[] = {'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, (char)length, (char)(length >> 8)};

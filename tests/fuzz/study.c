@@ -6,11 +6,10 @@
 #include "bindings/modules.h"
 #include "tests/fuzz/fuzz.h"
 
-__attribute__((section("__libfuzzer_extra_counters"))) static uint8_t steps[1 << 16];
+[[gnu::section("__libfuzzer_extra_counters")]] static uint8_t steps[1 << 16];
 static unsigned last_line;
 
-static void count_step(lua_State *L, lua_Debug *frame) {
-    (void)L;
+static void count_step(lua_State *, lua_Debug *frame) {
     uint8_t *count = &steps[(last_line * 769 + frame->currentline) % sizeof steps];
     *count += *count < UINT8_MAX;
     last_line = frame->currentline;
@@ -22,7 +21,7 @@ static void expect_success(lua_State *L, int status) {
     abort();
 }
 
-static lua_State *start(void) {
+static lua_State *start() {
     lua_State *L = luaL_newstate();
     luaL_openlibs(L);
     luaL_requiref(L, "costate", luaopen_costate, 0);

@@ -13,6 +13,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                 .columns = &(cs_column_name){.number = 2},
                                 .column_count = choice / 81 == 1,
                                 .decimal = choice / 81 == 2 ? ',' : 0};
-    read_everything((cs_bytes){(const char *)data, size}, NULL, &options);
+    read_everything((cs_bytes){(const char *)data, size}, nullptr, &options);
     return 0;
 }
