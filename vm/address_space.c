@@ -52,7 +52,7 @@ static void fit_threads(int, char **argv, char **environment) {
     snprintf(count, sizeof count, "%d", (int)fitting);
     if (setenv("OPENBLAS_NUM_THREADS", count, 1) == 0 &&
         readlink("/proc/self/exe", program, sizeof program - 1) > 0)
-        execv(program, argv);
+        execv(program, argv); /* NOLINT(clang-analyzer-optin.taint.GenericTaint): this same program */
     perror("costate: cannot start with fewer BLAS threads");
     _exit(EXIT_FAILURE);
 }

@@ -66,7 +66,7 @@ static int capture_take(lua_State *L) {
     fflush(nullptr);
     if (fflush(kept) != 0 || ferror(kept)) cs_check_status(L, "print", CS_ENOMEM);
     lua_pushlstring(L, kept_text, kept_size);
-    rewind(kept);
+    if (fseek(kept, 0, SEEK_SET) != 0) cs_check_status(L, "print", CS_ESYSTEM);
     return 1;
 }
 

@@ -4,6 +4,7 @@
 
 #include <stdckdint.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct cs_arena_block cs_arena_block;
 
@@ -37,7 +38,8 @@ void *cs_arena_grow(cs_arena *arena, size_t count, size_t size);
 /* Uninitialized room for `count` items of `size` bytes, or null with arena->exhausted set. */
 static inline void *cs_arena_take(cs_arena *arena, size_t count, size_t size) {
     size_t bytes;
-    if (CS_ARENA_GUARDED || ckd_mul(&bytes, count, size) || bytes >= (size_t)(arena->end - arena->next))
+    if (CS_ARENA_GUARDED || ckd_mul(&bytes, count, size) ||
+        bytes >= (uintptr_t)arena->end - (uintptr_t)arena->next)
         return cs_arena_grow(arena, count, size);
     char *taken = arena->next;
     arena->next += (bytes + CS_ARENA_ALIGNMENT - 1) & ~(size_t)(CS_ARENA_ALIGNMENT - 1);

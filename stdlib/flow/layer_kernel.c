@@ -51,7 +51,7 @@ static void activate(cs_activation activation, size_t count, double *x, double *
         activate_vectors(activation, whole - i < RUN ? whole - i : RUN, x + i, slope ? slope + i : slopes,
                          curvature ? curvature + i : nullptr);
     if (whole == count) return;
-    for (size_t i = whole; i < count; i++) rest[i - whole] = x[i];
+    for (size_t i = 0; i < count % CS_LANES; i++) rest[i] = x[whole + i];
     activate_vectors(activation, CS_LANES, rest, slopes, curvatures);
     for (size_t i = whole; i < count; i++) {
         x[i] = rest[i - whole];

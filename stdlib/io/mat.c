@@ -304,7 +304,7 @@ static uint32_t word_at(const unsigned char *bytes, bool big_endian) {
 /* matio takes a short file's end for the end of its variables, and pads the last one. */
 static cs_status check_length(cs_input *input) {
     unsigned char head[128] = {};
-    rewind(input->stream);
+    if (fseeko(input->stream, 0, SEEK_SET) != 0) return CS_ESYSTEM;
     bool is_version_4 = fread(head, 1, sizeof head, input->stream) < sizeof head || memchr(head, 0, 4);
     bool big_endian = is_version_4 ? word_at(head, false) >= 5000 : head[126] == 'M';
     if (!is_version_4 && head[big_endian ? 124 : 125] != 1) return CS_OK; /* HDF5 checks its own */

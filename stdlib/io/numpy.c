@@ -148,20 +148,19 @@ static cs_status read_array(array *source) {
     return read_numbers(source, data);
 }
 
-static array whole_file(cs_input *input) {
-    rewind(input->stream);
-    return (array){.input = input, .stream = input->stream, .left = input->size};
+static cs_status visit_file(cs_input *input, cs_status (*visit)(array *), array *source) {
+    *source = (array){.input = input, .stream = input->stream, .left = input->size};
+    return fseeko(input->stream, 0, SEEK_SET) == 0 ? visit(source) : CS_ESYSTEM;
 }
 
 static cs_status list_npy(cs_input *input) {
-    array source = whole_file(input);
-    CS_TRY(read_header(&source));
+    array source;
+    CS_TRY(visit_file(input, read_header, &source));
     return cs_add_variable(input, &source.variable, (cs_bytes){"", 0});
 }
 
 static cs_status read_npy(cs_input *input, const cs_variable *) {
-    array source = whole_file(input);
-    return read_array(&source);
+    return visit_file(input, read_array, &(array){});
 }
 
 const cs_container cs_npy = {list_npy, read_npy};

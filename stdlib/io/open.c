@@ -34,7 +34,7 @@ static cs_status switch_to(cs_input *input, cs_bytes bytes) {
 
 static cs_status recode(cs_input *input, const char *encoding) {
     CS_BUFFER(bytes);
-    rewind(input->stream);
+    if (fseeko(input->stream, 0, SEEK_SET) != 0) return CS_ESYSTEM;
     CS_TRY(read_all(input, &bytes));
     input->copy.size = 0;
     cs_status status = cs_buffer_recode(&input->copy, cs_buffer_bytes(&bytes), encoding, "UTF-8");

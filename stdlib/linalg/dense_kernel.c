@@ -24,15 +24,17 @@ static void product(const cs_product *p) {
 
 /* The sums of the lanes of four vectors. */
 CS_INLINE void four_sums(const cs_vec x[4], double *sums) {
-    cs_bits even = (cs_lane_numbers() & 1) == 0, low = (cs_lane_numbers() & 2) == 0;
+    cs_bits even = (cs_lane_numbers() & 1) == 0;
     cs_vec pairs[2];
     CS_UNROLL
     for (int i = 0; i < 2; i++)
         pairs[i] =
             cs_choose(even, x[2 * i], x[2 * i + 1]) + cs_exchange(cs_choose(even, x[2 * i + 1], x[2 * i]), 1);
-    if (CS_LANES > 2)
+    if (CS_LANES > 2) {
+        cs_bits low = (cs_lane_numbers() & 2) == 0;
         pairs[0] = cs_choose(low, pairs[0], pairs[1]) +
                    cs_exchange(cs_choose(low, pairs[1], pairs[0]), 2 % CS_LANES);
+    }
     if (CS_LANES > 4) pairs[0] += cs_exchange(pairs[0], 4 % CS_LANES);
     CS_UNROLL
     for (int i = 0; i < 4; i++) sums[i] = pairs[i / CS_LANES][i % CS_LANES];

@@ -75,7 +75,8 @@ static void solve_blocks(const cs_sylvester_system *p, int row, int height, int 
         }
     }
     for (int k = count - 1; k >= 0; k--) {
-        double sum = b[rows[k]];
+        double sum =
+            b[rows[k]]; /* NOLINT(clang-analyzer-security.ArrayBound): a block has at most 4 entries */
         for (int j = k + 1; j < count; j++) sum -= a[rows[k]][columns[j]] * x[columns[j]];
         x[columns[k]] = divide(sum, a[rows[k]][columns[k]], p->least_pivot);
     }

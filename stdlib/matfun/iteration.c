@@ -66,8 +66,10 @@ static cs_status plan_series(int n, double *powers, int *count, int *groups) {
         if (*count > 1) cs_multiply(n, power - size, powers, power);
         double norm = sqrt(cs_dot(size, power, power)), tail = hump * norm;
         int most = *count < MOST_POWERS ? *count + 2 : MOST_GROUPS;
-        for (*groups = 1; *groups <= most && norm < 0.5; ++*groups, tail *= norm)
+        for (*groups = 1; *groups <= most && norm < 0.5; ++*groups) {
             if (tail <= DBL_EPSILON / 2) return CS_OK;
+            tail *= norm;
+        }
         if (*count == MOST_POWERS || !(norm < INFINITY)) return CS_ENOCONVERGE;
         if (norm > hump) hump = norm;
         CS_TRY(cs_poll_cancel());
