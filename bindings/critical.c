@@ -29,7 +29,8 @@ void cs_push_point(lua_State *L, const cs_problem *problem, const cs_point *poin
     cs_set_number(L, "residual", point->residual);
 }
 
-void cs_push_eigenvalues(lua_State *L, const cs_problem *problem, int count, const double *values) {
+/* Pushes a column of the Hessian's eigenvalues. */
+static void push_eigenvalues(lua_State *L, const cs_problem *problem, int count, const double *values) {
     cs_scale(count, problem->lambda > 0 ? problem->T : 1, cs_push_copy(L, count, 1, values)->data);
 }
 
@@ -83,7 +84,7 @@ static int critical_stability(lua_State *L) {
     lua_newtable(L);
     cs_set_integer(L, "index", spectrum->index);
     cs_set_integer(L, "nullity", spectrum->nullity);
-    cs_push_eigenvalues(L, &problem, spectrum->count, spectrum->values);
+    push_eigenvalues(L, &problem, spectrum->count, spectrum->values);
     lua_setfield(L, -2, "eigenvalues");
     size_t length = (size_t)problem.d * problem.d * stability.nodes;
     for (int k = 0; spectrum->vectors && k < spectrum->count; k++) {

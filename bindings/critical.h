@@ -10,6 +10,3 @@ double *cs_push_unit_time(lua_State *L, int index, const cs_problem *problem);
 
 /* Pushes the table of a critical point. */
 void cs_push_point(lua_State *L, const cs_problem *problem, const cs_point *point);
-
-/* Pushes a column of the Hessian's eigenvalues. */
-void cs_push_eigenvalues(lua_State *L, const cs_problem *problem, int count, const double *values);

@@ -15,18 +15,18 @@ cs_random *cs_check_random(lua_State *L, int index, const char *where, const cha
     return random;
 }
 
-void cs_push_random(lua_State *L, cs_random random) {
+static void push_random(lua_State *L, cs_random random) {
     *(cs_random *)lua_newuserdatauv(L, sizeof random, 0) = random;
     luaL_setmetatable(L, type_name);
 }
 
 static int random_new(lua_State *L) {
-    cs_push_random(L, cs_random_new(cs_check_whole(L, 1, "random.new", "seed"), 0));
+    push_random(L, cs_random_new(cs_check_whole(L, 1, "random.new", "seed"), 0));
     return 1;
 }
 
 static int random_split(lua_State *L) {
-    cs_push_random(
+    push_random(
         L, cs_random_split(cs_check_random(L, 1, "split", "self"), cs_check_whole(L, 2, "split", "index")));
     return 1;
 }

@@ -5,5 +5,3 @@
 #include "core/random.h"
 
 cs_random *cs_check_random(lua_State *L, int index, const char *where, const char *name);
-
-void cs_push_random(lua_State *L, cs_random random);

@@ -1,5 +1,6 @@
 -- Runs a subcommand: parses its words, calls it, and reports what goes wrong.
 local execute = require "vm.execute"
+local text = require "costate.text"
 
 local command = {}
 
@@ -11,25 +12,18 @@ local command = {}
 
 local USAGE_ERROR = 2
 
----Text that may come from a stranger's file, without the characters that command a terminal.
----@param text string
----@return string
-function command.printable(text)
-    return (text:gsub("[%z\1-\8\11-\31\127]", "?"):gsub("\194[\128-\159]", "?"))
-end
-
 ---Prints a formatted line.
 ---@param format string
 ---@param ... any
 function command.say(format, ...)
-    print(command.printable(format:format(...)))
+    print(text.printable(format:format(...)))
 end
 
 ---Prints a formatted line on standard error.
 ---@param format string
 ---@param ... any
 function command.tell(format, ...)
-    execute.report(command.printable(format:format(...)))
+    execute.report(text.printable(format:format(...)))
 end
 
 ---An argparse converter for a positive number.

@@ -59,7 +59,8 @@ cs_status cs_weighted_polar_start(cs_arena *arena, const cs_problem *problem, do
     return cs_polar_start(arena, &weighted, turn, stretch);
 }
 
-cs_status cs_rotate_randomly(cs_arena *arena, int d, double spread, cs_random *random, double *X) {
+/* Conjugates X by a random rotation. `spread` is its typical angle; from 2 up it is about uniform. */
+static cs_status rotate_randomly(cs_arena *arena, int d, double spread, cs_random *random, double *X) {
     CS_ARENA_SCOPE(arena);
     size_t size = (size_t)d * d;
     double *S = cs_arena_doubles(arena, size), *St = cs_arena_doubles(arena, size);
@@ -113,5 +114,5 @@ cs_status cs_random_start(cs_arena *arena, const cs_problem *problem, double rad
         X[i * (d + 1)] =
             i > 0 && X[i + (i - 1) * d] != 0 ? X[(i - 1) * (d + 1)] : rate + cs_random_uniform(random) - 0.5;
     }
-    return cs_rotate_randomly(arena, d, 2, random, X);
+    return rotate_randomly(arena, d, 2, random, X);
 }

@@ -14,9 +14,6 @@ cs_status cs_polar_start(cs_arena *arena, const cs_problem *problem, double *tur
 cs_status cs_random_start(cs_arena *arena, const cs_problem *problem, double radius, cs_random *random,
                           double *X);
 
-/* Conjugates X by a random rotation. `spread` is its typical angle; from 2 up it is about uniform. */
-cs_status cs_rotate_randomly(cs_arena *arena, int d, double spread, cs_random *random, double *X);
-
 /* Adds a random matrix of the given norm to X. */
 cs_status cs_perturb(cs_arena *arena, int d, double length, cs_random *random, double *X);
 

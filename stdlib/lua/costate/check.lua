@@ -175,4 +175,16 @@ function check.options(where, given, checks, check_item)
     return options
 end
 
+---Copies the fields of each source into the target, in turn.
+---@generic T: table
+---@param target T
+---@param ... table
+---@return T target
+function check.merge(target, ...)
+    for _, source in ipairs { ... } do
+        for name, value in pairs(source) do target[name] = value end
+    end
+    return target
+end
+
 return check

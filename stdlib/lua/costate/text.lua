@@ -11,6 +11,13 @@ function text.number(value, digits)
     return ("%." .. (digits or 6) .. "g"):format(value + 0)
 end
 
+---Text that may come from a stranger's file, without the characters that command a terminal. Tabs and line ends stay.
+---@param foreign string
+---@return string
+function text.printable(foreign)
+    return (foreign:gsub("[\0-\8\11-\31\127]", "?"):gsub("\194[\128-\159]", "?"))
+end
+
 ---The columns that a string takes on a terminal.
 ---@param line string
 ---@return integer

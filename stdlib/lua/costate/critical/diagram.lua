@@ -36,7 +36,7 @@ local check_self = check.instance(metatable, WHERE)
 ---@field step? number the longest step, as in critical.trace (default 0.15 at d = 2)
 
 local OPTIONS = { lambda = families.check_positive_range, step = check.positive }
-for name, check_value in pairs(atlas.OPTIONS) do OPTIONS[name] = check_value end
+check.merge(OPTIONS, atlas.OPTIONS)
 
 ---@param branches costate.Branch[]
 ---@param lambda number

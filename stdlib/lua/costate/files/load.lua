@@ -4,6 +4,7 @@ local check = require "costate.check"
 local labels = require "costate.files.labels"
 local loaded = require "costate.files.loaded"
 local native = require "costate.native.load"
+local text = require "costate.text"
 
 local load = {}
 
@@ -64,14 +65,7 @@ local OPTIONS = {
         return type(value) == "string" and value:find("^[%w_.:-]+$")
     end),
 }
-for name, check_value in pairs(TABLE_OPTIONS) do OPTIONS[name] = check_value end
-
----Text from a file must not drive the terminal.
----@param text string
----@return string
-local function printable(text)
-    return (text:gsub("[\0-\31\127]", "?"):gsub("\194[\128-\159]", "?"))
-end
+check.merge(OPTIONS, TABLE_OPTIONS)
 
 ---A file that is open for reading.
 ---@class costate.Source
@@ -87,7 +81,7 @@ Source.__index = Source
 ---@param format string
 ---@param ... any
 function Source:fail(format, ...)
-    check.fail("%s: %s: %s", self.where, self.path, printable(format:format(...)))
+    check.fail("%s: %s: %s", self.where, self.path, text.printable(format:format(...)))
 end
 
 ---Passes on the results of a native call, or raises its failure.
@@ -95,7 +89,7 @@ end
 function Source:checked(result, ...)
     if result then return result, ... end
     local cause, line = ...
-    if line > 0 then check.fail("%s: %s, line %d: %s", self.where, self.path, line, printable(cause)) end
+    if line > 0 then check.fail("%s: %s, line %d: %s", self.where, self.path, line, text.printable(cause)) end
     self:fail("%s", cause)
 end
 
@@ -154,7 +148,7 @@ end
 ---@return string
 function Source:summary()
     local items, contents = {}, self:contents()
-    for i, place in ipairs(require("costate.text").elide(#contents, MOST_LISTED)) do
+    for i, place in ipairs(text.elide(#contents, MOST_LISTED)) do
         items[i] = place and ("%s (%s)"):format(contents[place].name, describe(contents[place])) or "..."
     end
     return table.concat(items, ", ")
@@ -205,7 +199,7 @@ function load.one(path, given)
     if source.is_table then
         if options.variable then source:fail("it is a table, so the option variable does not apply") end
         local A, row_labels, col_labels, warning = source:checked(source.file:table(options))
-        if warning ~= "" then check.warn("matrix.load: %s: %s", path, printable(warning)) end
+        if warning ~= "" then check.warn("matrix.load: %s: %s", path, text.printable(warning)) end
         return loaded.remember(A, row_labels, col_labels)
     end
     for name in pairs(options) do
@@ -244,8 +238,10 @@ local Listing = { __name = "list of variables" }
 ---@return string
 function Listing.__tostring(variables)
     local rows = {}
-    for i, variable in ipairs(variables) do rows[i] = { printable(variable.name), printable(describe(variable)) } end
-    return #rows > 0 and require("costate.text").align(rows) or "no variables"
+    for i, variable in ipairs(variables) do
+        rows[i] = { text.printable(variable.name), text.printable(describe(variable)) }
+    end
+    return #rows > 0 and text.align(rows) or "no variables"
 end
 
 ---@param path string

@@ -131,9 +131,7 @@ data.check_method = check.one_of("identity", "gram", "closed_form")
 function data.options(where, method, given, extra)
     method = method or type(given) == "table" and given.method and data.check_method(where, "method", given.method)
         or "identity"
-    local checks = {}
-    for name, check_value in pairs(data.OPTIONS[method]) do checks[name] = check_value end
-    for name, check_value in pairs(extra) do checks[name] = check_value end
+    local checks = check.merge({}, data.OPTIONS[method], extra)
     for name in pairs(data.OPTIONS.identity) do
         if type(given) == "table" and given[name] ~= nil and not checks[name] then
             check.fail("%s: %s is an option of fit.identity, and does not apply to fit.%s", where, name, method)

@@ -18,7 +18,7 @@ local figures = {}
 ---@return costate.Figure
 local function grid(panels, title, given)
     panels.title = title
-    for name, value in pairs(check.table("plot", "the options", given or {})) do panels[name] = value end
+    check.merge(panels, check.table("plot", "the options", given or {}))
     return plot.grid(panels)
 end
 

@@ -72,7 +72,7 @@ local OPTIONS = {
     end),
     jobs = check.count,
 }
-for name, check_value in pairs(train.OPTIONS) do OPTIONS[name] = check_value end
+check.merge(OPTIONS, train.OPTIONS)
 
 ---@param net costate.Problem
 ---@param given? costate.EnsembleOptions

@@ -12,8 +12,7 @@ local SUBSCRIPTS = { "₁", "₂", "₃", "₄", "₅", "₆", "₇", "₈", "�
 ---@param defaults table
 ---@return costate.Figure
 local function new_axes(options, defaults)
-    for name, value in pairs(check.options("plot", options, axes.OPTIONS)) do defaults[name] = value end
-    return plot.lines(defaults)
+    return plot.lines(check.merge(defaults, check.options("plot", options, axes.OPTIONS)))
 end
 
 ---One line for each entry of a list of matrices.

@@ -35,8 +35,7 @@ local OPTIONS = {
 ---@param checks table<string, costate.Check>
 ---@return table<string, costate.Check> checks with those of costate.ModelOptions
 function model.with_options(checks)
-    for name, check_value in pairs(OPTIONS) do checks[name] = check_value end
-    return checks
+    return check.merge(checks, OPTIONS)
 end
 
 ---@param net costate.Problem

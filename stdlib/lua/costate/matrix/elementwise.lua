@@ -7,7 +7,7 @@ local statistics = require "costate.native.statistics"
 local Matrix = {}
 
 local each = native.methods
-for name, method in pairs(each) do Matrix[name] = method end
+check.merge(Matrix, each)
 
 ---Each entry held between two bounds, which may be rows or columns.
 ---```lua

@@ -1,16 +1,11 @@
 -- Assembles the matrix type from its C modules. stdlib/lua/meta documents what is written in C.
+local check = require "costate.check"
 local class = require "costate.class"
 local construct = require "costate.native.construct"
 local files = require "costate.files"
 local index = require "costate.native.index"
 local native = require "costate.native.matrix"
 local shape = require "costate.matrix.shape"
-
----@param target table
----@param source table
-local function include(target, source)
-    for name, value in pairs(source) do target[name] = value end
-end
 
 local methods = {
     copy = construct.copy,
@@ -21,20 +16,14 @@ local methods = {
     row = index.row,
     col = index.col,
 }
-include(methods, shape.methods)
-include(methods, require "costate.matrix.elementwise")
-include(methods, require "costate.matrix.linalg")
-include(methods, require "costate.matrix.reduce")
-include(methods, require "costate.matrix.statistics")
-include(methods, require "costate.matrix.order")
-include(methods, files.methods)
+check.merge(methods, shape.methods, require "costate.matrix.elementwise", require "costate.matrix.linalg",
+    require "costate.matrix.reduce", require "costate.matrix.statistics", require "costate.matrix.order", files.methods)
 
 local FIELDS = { rows = true, cols = true, T = true }
 setmetatable(methods, { __index = function(_, key) return class.missing("a matrix", key, methods, FIELDS) end })
 
 local metatable = native.metatable
-include(metatable, require "costate.native.operators")
-include(metatable, index.metamethods(methods))
+check.merge(metatable, require "costate.native.operators", index.metamethods(methods))
 metatable.methods = methods
 require "costate.matrix.metamethods"
 
@@ -51,10 +40,9 @@ local matrix = {
     is = native.is,
     is_mask = native.is_mask,
 }
-include(matrix, shape.functions)
-include(matrix, files.functions)
+check.merge(matrix, shape.functions, files.functions)
 -- matrix.det(A) is A:det(), and also takes a table.
-include(matrix, methods)
+check.merge(matrix, methods)
 
 return class.module("matrix", matrix, function(value)
     return native.is(value) and construct.copy(value) or native.convert("matrix", "the argument", value)

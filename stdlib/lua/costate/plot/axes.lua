@@ -44,10 +44,7 @@ axes.OPTIONS = figure.options {
     equal = check.boolean,
 }
 
-local ALL_OPTIONS = {}
-for _, checks in ipairs { series.OPTIONS, axes.OPTIONS } do
-    for name, check_value in pairs(checks) do ALL_OPTIONS[name] = check_value end
-end
+local ALL_OPTIONS = check.merge({}, series.OPTIONS, axes.OPTIONS)
 
 ---@param one costate.PlottedSeries
 ---@return string
@@ -117,8 +114,7 @@ end
 ---@param where string
 ---@param given table
 local function add(self, where, given)
-    local options, merged = self._options, {}
-    for key, value in pairs(given) do merged[key] = value end
+    local options, merged = self._options, check.merge({}, given)
     merged.data = merged.data or options.data
     if not merged[2] then merged.x = merged.x or options.x end
     for _, one in ipairs(series.read(where, merged)) do
