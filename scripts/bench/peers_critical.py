@@ -95,7 +95,8 @@ def trace(rng, d):
     """Twenty values of λ, each solved from the one before. That passes no fold, and looks for no bifurcation."""
     inputs = problem(rng, d)
     return inputs, {name: functools.partial(functools.reduce, solver, np.geomspace(0.01, 1, 20), inputs["guess"])
-                    for name, solver in solvers(inputs["R"], inputs["Sigma"]).items()}
+                    for name, solver in solvers(inputs["R"], inputs["Sigma"]).items()
+                    if name != "scipy" or d <= 4}  # with no preconditioner it takes minutes
 
 
 def stability(rng, d, kind=""):

@@ -4,14 +4,14 @@
 
 #include <stddef.h>
 
+/* A tile's sums and operands must leave a register to spare: one sum in memory halves the speed. */
 #if defined(__AVX512F__)
-enum { CS_LANES = 8, CS_TILE_VECTORS = 4 };
+enum { CS_LANES = 8, CS_TILE_VECTORS = 4, CS_TILE_COLUMNS = 4 };
 #elif defined(__AVX2__)
-enum { CS_LANES = 4, CS_TILE_VECTORS = 3 };
+enum { CS_LANES = 4, CS_TILE_VECTORS = 2, CS_TILE_COLUMNS = 6 };
 #else
-enum { CS_LANES = 2, CS_TILE_VECTORS = 3 };
+enum { CS_LANES = 2, CS_TILE_VECTORS = 2, CS_TILE_COLUMNS = 4 };
 #endif
-enum { CS_TILE_COLUMNS = 4 };
 
 #ifdef __SANITIZE_ADDRESS__ /* instrumented, the unrolled code takes many minutes to compile */
 #define CS_INLINE [[gnu::noinline, maybe_unused]] static
@@ -83,8 +83,11 @@ CS_INLINE void cs_tile(cs_product p, int width, int row, int last, int column, i
 /* Rows row … end − 1 of c. */
 CS_INLINE void cs_panel(cs_product p, int width, int row, int end, int vectors) {
     int column = 0;
-    for (; column + CS_TILE_COLUMNS <= p.n; column += CS_TILE_COLUMNS)
+    /* Wide tiles stop early rather than leave one or two columns, whose few sums would wait on each other. */
+    for (; CS_TILE_COLUMNS > 4 && (p.n - column > CS_TILE_COLUMNS + 2 || p.n - column == CS_TILE_COLUMNS);
+         column += CS_TILE_COLUMNS)
         cs_tile(p, width, row, end - width, column, vectors, CS_TILE_COLUMNS);
+    for (; column + 4 <= p.n; column += 4) cs_tile(p, width, row, end - width, column, vectors, 4);
     if (p.n - column == 3)
         cs_tile(p, width, row, end - width, column, vectors, 3);
     else if (p.n - column == 2)
@@ -115,7 +118,7 @@ CS_INLINE void cs_inline_product(cs_product p) {
             end = vectors == left ? p.m : row + vectors * CS_LANES;
             if (vectors == CS_TILE_VECTORS)
                 cs_panel(p, CS_LANES, row, end, CS_TILE_VECTORS);
-            else if (vectors == 3)
+            else if (CS_TILE_VECTORS > 3 && vectors == 3)
                 cs_panel(p, CS_LANES, row, end, 3);
             else if (vectors == 2)
                 cs_panel(p, CS_LANES, row, end, 2);

@@ -164,7 +164,7 @@ static int inject_held(lua_State *L) {
 static int inject_blunder(lua_State *L) {
     enum { LEAK, OVERRUN, USE_AFTER_RELEASE, OVERFLOW };
     static char *volatile bytes;
-    static volatile int largest = INT32_MAX;
+    [[maybe_unused]] static volatile int largest = INT32_MAX;
     cs_arena_mark before = cs_arena_here(cs_scratch());
     int blunder = luaL_checkoption(
         L, 1, nullptr, (const char *[]){"leak", "overrun", "use after release", "overflow", nullptr});
