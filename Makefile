@@ -60,8 +60,8 @@ soname = '"$(shell objdump -p $$(pkg-config --variable=libdir $(1))/$(2).so | se
 $(BUILD)/obj/vm/libzip.o: override CPPFLAGS += -DLIBZIP_SONAME=$(call soname,libzip,libzip)
 $(BUILD)/obj/stdlib/io/mat.o: override CPPFLAGS += -DMATIO_SONAME=$(call soname,matio,libmatio)
 
-# Vectorized, the short columns of a small factorization stall on the stores just before them.
-$(BUILD)/obj/stdlib/linalg/factor.o: override CFLAGS += -fno-tree-vectorize
+# Vectorized, the short columns of a small factorization or layer stall on the stores just before them.
+$(BUILD)/obj/stdlib/linalg/factor.o $(BUILD)/obj/stdlib/flow/tape.o: override CFLAGS += -fno-tree-vectorize
 
 define kernel_rule
 $$(BUILD)/obj/%.$(1).o: %.c | dependencies

@@ -30,9 +30,12 @@ static void ask_for_huge_pages(char *block, size_t bytes) {
 }
 
 cs_matrix *cs_push_matrix(lua_State *L, int rows, int cols) {
-    enum { LARGE = 1 << 19 };
+    enum { WORTH_COLLECTING = 1 << 14, LARGE = 1 << 19 };
     size_t size = (size_t)rows * cols;
     if (size > LARGE) check_fits(L, rows, cols);
+    /* Collecting first lets this matrix take a dead one's memory, which is still in the cache. */
+    if (size > WORTH_COLLECTING && lua_gc(L, LUA_GCISRUNNING) == 1)
+        lua_gc(L, LUA_GCSTEP, (int)(size * sizeof(double) / 1024));
     cs_matrix *matrix = lua_newuserdatauv(L, sizeof *matrix + size * sizeof(double), 0);
     if (size > LARGE) ask_for_huge_pages((char *)matrix, size * sizeof(double));
     *matrix = (cs_matrix){cs_matrix_tag, rows, cols};

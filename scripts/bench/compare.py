@@ -76,7 +76,7 @@ def matrices(bench, wanted):
     def cell(workload, target):
         if target == "-" or not wanted(workload):
             return ""
-        _, theirs, ours = bench.beside_peers(workload, budget=0.15)
+        _, theirs, ours = bench.beside_peers(workload, budget=0.03)
         return f"{spell(ours)}, {spell_ratio(theirs / ours, target)}"
 
     for operation, *targets in rows:
@@ -106,7 +106,7 @@ def cliffs(bench, wanted):
     for pattern, power in map(str.split, read("cliffs")):
         if not wanted(f"cliffs-{pattern}"):
             continue
-        times = [bench.alone(workload, budget=0.02).seconds for workload in expand(pattern)]
+        times = [bench.alone(workload, budget=0.004).seconds for workload in expand(pattern)]
         first = int(re.search(r"\{(\d+)", pattern)[1])
         factor, n, before, after = max((max(after / before / (1 + 1 / n) ** int(power), before / after), n, before, after)
                                        for n, (before, after) in enumerate(zip(times, times[1:]), first))

@@ -1,10 +1,10 @@
 -- Writes to FOLDER/measured the seconds of one workload, by the rule of `seconds` in timing.py, and the megabytes that
 -- the process needs for one call.
 -- workloads/FAMILY.lua returns a function of the inputs and the job, which returns the call to time.
-local here, workload, folder, budget = ...
+local here, workload, folder, budget, rounds = ...
 
 local inputs, words = {}, {}
-for _, name in ipairs { select(5, ...) } do inputs[name] = matrix.load(("%s/%s.npy"):format(folder, name)) end
+for _, name in ipairs { select(6, ...) } do inputs[name] = matrix.load(("%s/%s.npy"):format(folder, name)) end
 for word in workload:gmatch("[^-]+") do table.insert(words, math.tointeger(word) or word) end
 
 ---@class BenchJob
@@ -29,9 +29,8 @@ local own = run()
 local status <close> = assert(io.open("/proc/self/status"))
 local kilobytes = job.family == "study" and own or status:read("a"):match("VmHWM:%s*(%d+)")
 
-local first, best = per_call(1), math.huge
-for _ = 1, first > 1 and 0 or 5 do
-    best = math.min(best, per_call(math.max(1, math.floor(budget / 5 / first))))
-end
+local best = per_call(1)
+local calls = math.floor(budget / rounds / best)
+for _ = 1, calls > 0 and math.tointeger(rounds) or 0 do best = math.min(best, per_call(calls)) end
 local output <close> = assert(io.open(folder .. "/measured", "w"))
-output:write(first > 1 and first or best, " ", kilobytes / 1000)
+output:write(best, " ", kilobytes / 1000)

@@ -6,7 +6,6 @@ and the peers. costate runs workloads/FAMILY.lua, through measure.lua.
 import collections
 import importlib
 import json
-import math
 import os
 import pathlib
 import subprocess
@@ -22,29 +21,33 @@ np.seterr(all="ignore")
 HERE = pathlib.Path(__file__).resolve().parent
 FAMILIES = {family: make for path in HERE.glob("peers_*.py")
             for family, make in importlib.import_module(path.stem).FAMILIES.items()}
-USUAL_BUDGET = 0.4
+# Each side has several turns, in alternation, so that a slow spell of the machine does not fall on one alone.
+USUAL_BUDGET, ROUNDS, TURNS = 0.12, 4, 3
 
 Measurement = collections.namedtuple("Measurement", "seconds megabytes")
 
 
 def seconds(run, budget):
-    """Best time per call over five rounds, after one warm-up; a slow call is timed once more."""
-    try:
-        run()
-    except ArithmeticError:  # a peer that does not converge is out of the race
-        return math.inf
+    """The best time of a call, in rounds that fill the budget."""
     start = time.perf_counter()
     run()
     best = time.perf_counter() - start
-    if best > 1:
-        return best
-    calls = max(1, int(budget / 5 / best))
-    for _ in range(5):
+    calls = int(budget / ROUNDS / best)
+    for _ in range(ROUNDS if calls else 0):
         start = time.perf_counter()
         for _ in range(calls):
             run()
         best = min(best, (time.perf_counter() - start) / calls)
     return best
+
+
+def warm_up(run):
+    """A peer that does not converge is out of the race."""
+    try:
+        run()
+    except ArithmeticError:
+        return False
+    return True
 
 
 def make(workload):
@@ -64,7 +67,7 @@ class Bench:
         with tempfile.TemporaryDirectory() as folder:
             for name, values in inputs.items():
                 np.save(f"{folder}/{name}.npy", np.asfortranarray(np.atleast_2d(values), dtype=float))
-            arguments = [str(HERE / "measure.lua"), str(HERE), workload, folder, str(budget), *inputs]
+            arguments = [str(HERE / "measure.lua"), str(HERE), workload, folder, str(budget), str(ROUNDS), *inputs]
             command = {"": [self.costate, *arguments],
                        "module": ["lua5.4", "-e", "require('costate').import(_G)", *arguments],
                        "repl": [self.costate, "-i"]}[host]
@@ -73,10 +76,20 @@ class Bench:
             return Measurement(*map(float, pathlib.Path(folder, "measured").read_text().split()))
 
     def alone(self, workload, budget=USUAL_BUDGET):
-        return self.measure(workload, make(workload)[0], budget)
+        inputs, runs = make(workload)[0], []
+        while len(runs) < TURNS and not (runs and runs[0].seconds > 1):
+            runs.append(self.measure(workload, inputs, budget))
+        return min(runs)
 
     def beside_peers(self, workload, budget=USUAL_BUDGET):
         """The fastest peer, its seconds, and costate's."""
         inputs, peers = make(workload)
-        theirs, peer = min((seconds(run, budget), peer) for peer, run in peers.items())
-        return peer, theirs, self.measure(workload, inputs, budget).seconds
+        peers = {peer: run for peer, run in peers.items() if warm_up(run)}
+        theirs, ours = [], []
+        for _ in range(TURNS):
+            theirs += [(seconds(run, budget), peer) for peer, run in peers.items()]
+            ours.append(self.measure(workload, inputs, budget).seconds)
+            peers = {peer: peers[peer] for time_taken, peer in theirs if time_taken <= 2 * min(theirs)[0]}
+            if min(theirs)[0] > 1:
+                break
+        return *reversed(min(theirs)), min(ours)

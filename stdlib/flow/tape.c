@@ -73,10 +73,19 @@ static void write_block(const cs_tape *tape, const double *samples, double *bloc
                  samples, block);
 }
 
+/* Then the set-up of a general product would cost more than its arithmetic. */
+static bool is_tiny(const cs_tape *tape) { return tape->columns == 1 && tape->network->d <= 4; }
+
 void cs_stage_apply(const cs_tape *tape, bool transposed, const double *A, const double *u, double keep,
                     double *out) {
     int d = tape->network->d;
-    if (tape->across)
+    if (is_tiny(tape))
+        for (int i = 0; i < d; i++) {
+            double sum = keep == 0 ? 0 : keep * out[i];
+            for (int j = 0; j < d; j++) sum += A[transposed ? j + i * d : i + j * d] * u[j];
+            out[i] = sum;
+        }
+    else if (tape->across)
         cs_gemm(transposed ? CS_NN : CS_NT, tape->columns, d, d, 1, u, A, keep, out);
     else
         cs_gemm(transposed ? CS_TN : CS_NN, d, tape->columns, d, 1, A, u, keep, out);
@@ -94,7 +103,11 @@ void cs_stage_affine(const cs_tape *tape, const double *layer, const double *u, 
 
 void cs_stage_add_outer(const cs_tape *tape, const double *rate, const double *u, bool whole, double *layer) {
     int d = tape->network->d;
-    cs_gemm(tape->across ? CS_TN : CS_NT, d, d, tape->columns, 1, rate, u, 1, layer);
+    if (is_tiny(tape))
+        for (int j = 0; j < d; j++)
+            for (int i = 0; i < d; i++) layer[i + j * d] += rate[i] * u[j];
+    else
+        cs_gemm(tape->across ? CS_TN : CS_NT, d, d, tape->columns, 1, rate, u, 1, layer);
     if (whole && tape->network->bias)
         cs_gemm(tape->across ? CS_TN : CS_NN, d, 1, tape->columns, 1, rate, tape->ones, 1,
                 layer + (size_t)d * d);

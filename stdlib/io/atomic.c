@@ -35,6 +35,7 @@ cs_status cs_atomic_open(cs_atomic_file *file, const char *path) {
         file->stream = fopen(file->temporary, "wbxe");
     } while (!file->stream && errno == EEXIST);
     if (!file->stream) return CS_ESYSTEM;
+    setvbuf(file->stream, file->buffer, _IOFBF, sizeof file->buffer);
     if (exists) fchmod(fileno(file->stream), old.st_mode & ACCESSPERMS);
     return CS_OK;
 }

@@ -10,6 +10,7 @@
 
 typedef struct {
     FILE *stream;
+    char buffer[1 << 17]; /* libzip writes in pieces of 8 kB */
     char target[PATH_MAX];
     char temporary[PATH_MAX];        /* empty for a device or pipe, which is written directly */
     struct sigaction on_closed_pipe; /* put off while such a one is open */

@@ -122,6 +122,7 @@ typedef struct {
     cs_zip *zip;
     zip_file_t *file;
     uint64_t left;
+    char buffer[1 << 17];
 } entry_stream;
 
 static ssize_t read_entry(void *context, char *buffer, size_t size) {
@@ -154,7 +155,8 @@ FILE *cs_zip_stream(cs_zip *zip, int index) {
         entry ? fopencookie(entry, "r", (cookie_io_functions_t){.read = read_entry, .close = close_entry})
               : nullptr;
     if (stream) {
-        *entry = (entry_stream){zip, file, cs_zip_entry_at(zip, index).size};
+        entry->zip = zip, entry->file = file, entry->left = cs_zip_entry_at(zip, index).size;
+        setvbuf(stream, entry->buffer, _IOFBF, sizeof entry->buffer);
         return stream;
     }
     refuse(zip, cs_status_text(CS_ENOMEM));

@@ -22,19 +22,23 @@ static void product(const cs_product *p) {
         cs_inline_product(*p);
 }
 
+/* Swaps the lanes of x that have `bit` in their number with the lanes of y that do not. */
+CS_INLINE void swap_corners(int bit, cs_vec *x, cs_vec *y) {
+    cs_bits lanes = cs_lane_numbers(), from_y = ((lanes & bit) != 0) & (int)CS_LANES;
+    cs_vec first = cs_shuffle(*x, *y, (lanes & ~bit) + from_y);
+    *y = cs_shuffle(*x, *y, (lanes | bit) + from_y);
+    *x = first;
+}
+
+CS_INLINE cs_vec add_corners(int bit, cs_vec x, cs_vec y) {
+    swap_corners(bit, &x, &y);
+    return x + y;
+}
+
 /* The sums of the lanes of four vectors. */
 CS_INLINE void four_sums(const cs_vec x[4], double *sums) {
-    cs_bits even = (cs_lane_numbers() & 1) == 0;
-    cs_vec pairs[2];
-    CS_UNROLL
-    for (int i = 0; i < 2; i++)
-        pairs[i] =
-            cs_choose(even, x[2 * i], x[2 * i + 1]) + cs_exchange(cs_choose(even, x[2 * i + 1], x[2 * i]), 1);
-    if (CS_LANES > 2) {
-        cs_bits low = (cs_lane_numbers() & 2) == 0;
-        pairs[0] = cs_choose(low, pairs[0], pairs[1]) +
-                   cs_exchange(cs_choose(low, pairs[1], pairs[0]), 2 % CS_LANES);
-    }
+    cs_vec pairs[] = {add_corners(1, x[0], x[1]), add_corners(1, x[2], x[3])};
+    if (CS_LANES > 2) pairs[0] = add_corners(2, pairs[0], pairs[1]);
     if (CS_LANES > 4) pairs[0] += cs_exchange(pairs[0], 4 % CS_LANES);
     CS_UNROLL
     for (int i = 0; i < 4; i++) sums[i] = pairs[i / CS_LANES][i % CS_LANES];
@@ -78,31 +82,17 @@ static void combine(size_t count, double a, const double *x, double b, const dou
     _Pragma("omp simd") for (size_t i = 0; i < count; i++) out[i] = a * x[i] + b * y[i];
 }
 
-#if defined(__AVX512F__)
-#define LOW_HALVES 0, 8, 1, 9, 2, 10, 3, 11
-#define HIGH_HALVES 4, 12, 5, 13, 6, 14, 7, 15
-#elif defined(__AVX2__)
-#define LOW_HALVES 0, 4, 1, 5
-#define HIGH_HALVES 2, 6, 3, 7
-#else
-#define LOW_HALVES 0, 2
-#define HIGH_HALVES 1, 3
-#endif
-
-/* A square of CS_LANES vectors, transposed in registers by perfect shuffles. */
+/* A square of CS_LANES vectors, transposed in registers by swapping ever larger corners. */
 CS_INLINE void transpose_tile(double scale, const double *a, size_t lda, double *out, size_t ldout) {
-    cs_vec column[CS_LANES], mixed[CS_LANES];
+    cs_vec column[CS_LANES];
     CS_UNROLL
     for (int j = 0; j < CS_LANES; j++) column[j] = *(const cs_vec *)(a + j * lda);
     CS_UNROLL
-    for (int round = 1; round < CS_LANES; round *= 2) {
+    for (int level = 0; level < __builtin_ctz(CS_LANES); level++) {
+        int bit = 1 << level;
         CS_UNROLL
-        for (int j = 0; j < CS_LANES / 2; j++) {
-            mixed[2 * j] = __builtin_shufflevector(column[j], column[j + CS_LANES / 2], LOW_HALVES);
-            mixed[2 * j + 1] = __builtin_shufflevector(column[j], column[j + CS_LANES / 2], HIGH_HALVES);
-        }
-        CS_UNROLL
-        for (int j = 0; j < CS_LANES; j++) column[j] = mixed[j];
+        for (int j = 0; j < CS_LANES; j++)
+            if (!(j & bit)) swap_corners(bit, &column[j], &column[j | bit]);
     }
     CS_UNROLL
     for (int j = 0; j < CS_LANES; j++) *(cs_vec *)(out + j * ldout) = scale * column[j];

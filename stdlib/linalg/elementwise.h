@@ -8,11 +8,11 @@
 /* Those that the C library computes, in vector form where it has one, to within 4 units in the last place. */
 #define CS_LIBRARY_FUNCTIONS(X) \
     X(exp) X(expm1) X(log) X(log1p) X(log2) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) \
-    X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc)
+    X(sinh) X(cosh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc)
 #define CS_LIBRARY_OPERATIONS(X) X(pow) X(atan2) X(hypot)
 
 #define CS_FUNCTIONS(X) \
-    CS_LIBRARY_FUNCTIONS(X) X(log10) \
+    CS_LIBRARY_FUNCTIONS(X) X(log10) X(tanh) \
     X(abs) X(sqrt) X(sign) X(floor) X(ceil) X(round) X(sigmoid) X(isnan) X(isinf) X(isfinite)
 #define CS_OPERATIONS(X) \
     CS_LIBRARY_OPERATIONS(X) X(add) X(subtract) X(times) X(divide) X(mod) X(minimum) X(maximum) \

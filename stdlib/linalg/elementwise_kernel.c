@@ -82,6 +82,16 @@ TEST(either, (x != 0) | (y != 0))
 TEST(differ, (x != 0) ^ (y != 0))
 /* clang-format on */
 
+#ifdef __AVX512F__
+LIBRARY_FUNCTION(tanh)
+#else
+/* Without AVX-512's permutations, libmvec's own takes twice as long. Past 20 the result rounds to 1. */
+static inline cs_vec each_tanh(cs_vec x, cs_vec y) {
+    cs_vec excess = each_expm1(2 * cs_plain_min(cs_splat(20), cs_magnitude(x)), y);
+    return with_sign(excess / (excess + 2), x);
+}
+#endif
+
 /* Decades are counted with floor and ceil, so near a whole number the scalar function decides: it is exact
  * at a power of ten. */
 static inline cs_vec each_log10(cs_vec x, cs_vec y) {

@@ -54,7 +54,12 @@ CS_INLINE void cs_store_part(size_t count, cs_vec x, double *out) {
 #if defined(__AVX512F__)
     _mm512_mask_storeu_pd(out, (1U << count) - 1, x);
 #elif defined(__AVX2__)
-    _mm256_maskstore_pd(out, (__m256i)(cs_lane_numbers() < (int64_t)count), x);
+    /* A masked store takes dozens of cycles on AMD's CPUs before AVX-512. */
+    if (count == 1)
+        out[0] = x[0];
+    else
+        *(cs_vec2 *)out = (cs_vec2){x[0], x[1]};
+    if (count == 3) out[2] = x[2];
 #else
     (void)count;
     out[0] = x[0];
@@ -69,16 +74,19 @@ CS_INLINE cs_vec cs_load_spaced(const double *x, size_t step) {
     return gathered;
 }
 
-/* Lane i of the result is lane i ^ pattern of x. With a constant pattern this is one shuffle. */
-CS_INLINE cs_vec cs_exchange(cs_vec x, int pattern) {
+/* Lane i of the result is lane sources[i] of x followed by y. With constant sources this is one shuffle. */
+CS_INLINE cs_vec cs_shuffle(cs_vec x, cs_vec y, cs_bits sources) {
 #ifdef __clang__
-    cs_vec exchanged = x;
-    for (int i = 0; i < CS_LANES; i++) exchanged[i] = x[i ^ pattern];
-    return exchanged;
+    cs_vec shuffled = x;
+    for (int i = 0; i < CS_LANES; i++) shuffled[i] = (sources[i] < CS_LANES ? x : y)[sources[i] % CS_LANES];
+    return shuffled;
 #else
-    return __builtin_shuffle(x, cs_lane_numbers() ^ pattern);
+    return __builtin_shuffle(x, y, sources);
 #endif
 }
+
+/* Lane i of the result is lane i ^ pattern of x. */
+CS_INLINE cs_vec cs_exchange(cs_vec x, int pattern) { return cs_shuffle(x, x, cs_lane_numbers() ^ pattern); }
 
 /* One instruction each. Either NaN gives y. */
 #if defined(__AVX512F__)

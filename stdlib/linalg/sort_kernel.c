@@ -6,7 +6,7 @@
 
 #include "linalg/lanes.h"
 
-enum { MOST_VECTORS = CS_LANES == 8 ? 16 : 8, LEAF = MOST_VECTORS * CS_LANES };
+enum { MOST_VECTORS = CS_LANES == 2 ? 8 : 16, LEAF = MOST_VECTORS * CS_LANES };
 
 #define UNROLL_FULLY _Pragma("GCC unroll 16")
 

@@ -7,6 +7,8 @@
 #include "core/cancel.h"
 #include "linalg/dense.h"
 
+enum { MOST_LEVEL_TRIALS = 4 };
+
 typedef struct {
     const cs_objective *objective;
     const cs_lbfgs_options *options;
@@ -14,12 +16,14 @@ typedef struct {
     double *accepted; /* the last good x */
     cs_status status;
     bool started;
+    int level_trials; /* of this line search, whose values differ from its start's by rounding alone */
 } lbfgs_run;
 
 static double evaluate(void *context, const double *x, double *gradient, int size, double) {
     lbfgs_run *run = context;
     double value = NAN;
     cs_status status = run->status != CS_OK ? run->status : cs_poll_cancel();
+    if (status == CS_OK && run->level_trials >= MOST_LEVEL_TRIALS) status = CS_EOVERFLOW;
     if (status == CS_OK) status = run->objective->evaluate(run->objective->context, x, &value, gradient);
     if (status == CS_OK && !(isfinite(value) && cs_finite(size, gradient))) status = CS_EOVERFLOW;
     if (status != CS_OK) {
@@ -32,6 +36,8 @@ static double evaluate(void *context, const double *x, double *gradient, int siz
         run->started = true;
         run->result->value = value;
         run->result->gradient_norm = cs_norm(size, gradient);
+    } else if (fabs(value - run->result->value) <= 16 * DBL_EPSILON * fabs(value)) {
+        run->level_trials++;
     }
     return value;
 }
@@ -42,6 +48,7 @@ static int observe(void *context, const double *x, const double *gradient, doubl
     /* Once rounding makes sᵀy zero, liblbfgs takes a step of NaN, and accepts it. */
     if (value == DBL_MAX) return true;
     cs_copy(size, x, run->accepted);
+    run->level_trials = 0;
     *run->result = (cs_lbfgs_result){.iterations = iteration, .value = value, .gradient_norm = gradient_norm};
     bool stop =
         gradient_norm <= run->options->gradient_tolerance || iteration >= run->options->max_iterations;

@@ -150,10 +150,8 @@ local function predict(pairs, options, stimuli, held_out, lambdas)
         check.fail("%s: the observed values for the held-out stimuli %s are all equal, so they cannot be scored",
             WHERE, table.concat(held_out, ", "))
     end
-    for k, fit in ipairs(path.follow(WHERE, training, options, lambdas)) do
-        prediction[k] = score.block(options, training, tested, "X", fit)
-    end
-    return prediction
+    local fits = path.follow(WHERE, training, options, lambdas)
+    return table.move(score.predict(options, training, tested, fits), 1, #fits, 1, prediction)
 end
 
 ---Sets the curve of each trial.

@@ -35,6 +35,31 @@ function score.block(options, training, held_out, name, fit)
     return matrix.vcat(blocks)
 end
 
+---The block of each fit of one path. Training inputs lie within the fits' basis, and so do their outputs, so the
+---similarities need only the coordinates there.
+---@param options table
+---@param training costate.FitPair[]
+---@param held_out costate.FitPair[]
+---@param fits costate.Fit[]
+---@return costate.Matrix[]
+function score.predict(options, training, held_out, fits)
+    local problem, predicted, lefts, rights = fits[1]._problem, {}, {}, {}
+    if options.loss == "response" or not problem.basis then
+        for k, fit in ipairs(fits) do predicted[k] = score.block(options, training, held_out, "X", fit) end
+        return predicted
+    end
+    for j, pair in ipairs(held_out) do
+        lefts[j], rights[j] = training[j].X.T * problem.basis, native.inner(problem.basis, pair.X)
+    end
+    for k, fit in ipairs(fits) do
+        local W, blocks = fit._W, {}
+        if problem.ones then W = native.inner(fit._Z - problem.ones * native.inner(problem.ones, fit._Z)) end
+        for j, left in ipairs(lefts) do blocks[j] = (left * (W * rights[j])):flatten() end
+        predicted[k] = matrix.vcat(blocks)
+    end
+    return predicted
+end
+
 ---Ranks, with their mean for ties: a stable sort counts those up from one end, and down from the other.
 ---@param column costate.Matrix
 ---@return costate.Matrix
