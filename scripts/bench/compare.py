@@ -3,6 +3,7 @@
 Each file in targets/ lists the workloads of one kind of table. A prefix picks workloads by name, or the tables `growth`
 and `cliffs`.
 """
+import collections
 import math
 import pathlib
 import re
@@ -106,12 +107,19 @@ def cliffs(bench, wanted):
     for pattern, power in map(str.split, read("cliffs")):
         if not wanted(f"cliffs-{pattern}"):
             continue
-        times = [bench.alone(workload, budget=0.004).seconds for workload in expand(pattern)]
-        first = int(re.search(r"\{(\d+)", pattern)[1])
-        factor, n, before, after = max((max(after / before / (1 + 1 / n) ** int(power), before / after), n, before, after)
-                                       for n, (before, after) in enumerate(zip(times, times[1:]), first))
-        table.add(pattern, f"{n} to {n + 1}", f"{spell(before)}, {spell(after)}",
-                  judged(f"{factor:.2f}", factor <= LARGEST_STEP))
+        names, first = expand(pattern), int(re.search(r"\{(\d+)", pattern)[1])
+        times, repeats = [bench.alone(name, budget=0.004, turns=1).seconds for name in names], collections.Counter()
+
+        def factor(k):
+            return max(times[k + 1] / times[k] / (1 + 1 / (first + k)) ** int(power), times[k] / times[k + 1])
+
+        # Among so many steps, the worst at first is usually noise. It stands only once it has been timed again.
+        while repeats[worst := max(range(len(names) - 1), key=factor)] < 2:
+            repeats[worst] += 1
+            for k in (worst, worst + 1):
+                times[k] = min(times[k], bench.alone(names[k], budget=0.004).seconds)
+        table.add(pattern, f"{first + worst} to {first + worst + 1}", f"{spell(times[worst])}, {spell(times[worst + 1])}",
+                  judged(f"{factor(worst):.2f}", factor(worst) <= LARGEST_STEP))
 
 
 if __name__ == "__main__":

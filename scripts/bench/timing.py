@@ -75,9 +75,9 @@ class Bench:
             subprocess.run(command, input=typed.encode(), check=True, env=self.environment, stdout=subprocess.DEVNULL)
             return Measurement(*map(float, pathlib.Path(folder, "measured").read_text().split()))
 
-    def alone(self, workload, budget=USUAL_BUDGET):
+    def alone(self, workload, budget=USUAL_BUDGET, turns=TURNS):
         inputs, runs = make(workload)[0], []
-        while len(runs) < TURNS and not (runs and runs[0].seconds > 1):
+        while len(runs) < turns and not (runs and runs[0].seconds > 1):
             runs.append(self.measure(workload, inputs, budget))
         return min(runs)
 

@@ -5,7 +5,7 @@
 #include "core/cpu.h"
 #include "flow/series.h"
 
-enum { CS_WIDEST_NARROW = 4, CS_WIDEST_SINGLE = 64 };
+enum { CS_WIDEST_NARROW = 4, CS_WIDEST_SINGLE = 256 };
 
 typedef struct {
     const cs_network *network;

@@ -13,23 +13,28 @@ void cs_layer_velocity(const cs_network *network, const double *layer, int count
 cs_status cs_stages_pass(cs_arena *arena, const cs_network *network, const double *weights,
                          const cs_samples *samples, double *data_cost, const cs_pull *pull) {
     CS_ARENA_SCOPE(arena);
-    size_t size = cs_network_size(network);
-    double *total = pull ? cs_arena_doubles(arena, size) : nullptr, squares = 0;
-    if (pull && !total) return CS_ENOMEM;
     cs_tape tape;
     CS_TRY(cs_tape_open(arena, network, weights, samples->count, &tape));
-    if (pull) cs_zero(size, total);
-    for (size_t first = 0; first < (size_t)samples->count; first += tape.columns) {
+    /* With one group, each layer's pull is spent while it is in the cache, and the next takes its place. */
+    size_t count = samples->count, size = cs_layer_size(network),
+           step = count > (size_t)tape.most_columns ? size : 0;
+    double *totals = pull ? cs_arena_doubles(arena, size + step * (network->layers - 1)) : nullptr,
+           squares = 0;
+    if (pull && !totals) return CS_ENOMEM;
+    for (size_t first = 0; first < count; first += tape.columns) {
         CS_TRY(cs_tape_forward(&tape, samples, first));
         squares += cs_dot(tape.block, tape.value.costate, tape.value.costate);
         size_t at = tape.stages * tape.block;
-        for (int k = network->layers - 1; pull && k >= 0; k--)
+        for (int k = network->layers - 1; pull && k >= 0; k--) {
+            double *total = totals + k * step, *out = pull->out + k * size;
+            if (first == 0) cs_zero(size, total);
             at = cs_tape_layer_backward(&tape, k, at, total);
+            if (first + tape.columns == count)
+                cs_combine(size, pull->keep, pull->keep == 0 ? total : out,
+                           pull->gain / cs_layer_step(network) / samples->count, total, out);
+        }
     }
     *data_cost = squares / 2 / samples->count + samples->floor;
-    if (pull)
-        cs_combine(size, pull->keep, pull->keep == 0 ? total : pull->out,
-                   pull->gain / cs_layer_step(network) / samples->count, total, pull->out);
     return CS_OK;
 }
 

@@ -168,7 +168,7 @@ static void stage_backward(const cs_tape *tape, int k, int j, size_t at, double 
     if (tape->pulls) cs_copy(tape->block, value->rate, tape->pulls + at);
     cs_stage_apply(tape, true, tape->weights + offset, value->rate, 0, value->stage_costate);
     cs_stage_collect(tape, &tape->plans[k], j, value);
-    if (total) cs_stage_add_outer(tape, value->rate, value->inputs + at, true, total + offset);
+    if (total) cs_stage_add_outer(tape, value->rate, value->inputs + at, true, total);
 }
 
 size_t cs_tape_layer_backward(const cs_tape *tape, int k, size_t at, double *total) {

@@ -46,7 +46,7 @@ cs_track cs_tape_take_track(cs_arena *arena, const cs_tape *tape);
 cs_status cs_tape_forward(cs_tape *tape, const cs_samples *samples, size_t first);
 
 /* Goes back through layer k, whose stages end at `at`, and returns where they start. Adds the layer's pull to
- * `total`, unless that is null. */
+ * `total`, which is the size of one layer, unless that is null. */
 size_t cs_tape_layer_backward(const cs_tape *tape, int k, size_t at, double *total);
 
 /* Copies a block out as d × samples. */

@@ -23,6 +23,7 @@ typedef struct {
 /* Of a sample's gradient, if the Frobenius norm of B were all in one direction. At these widths it is spread
  * out, and the error is about a thousandth of this. */
 constexpr double tolerance = 1e-9;
+enum { WIDEST_LOOSE = 64 }; /* wider layers are summed to rounding */
 
 static const double inverse_factorial[MOST_TERMS] = {1,
                                                      1,
@@ -244,7 +245,7 @@ static cs_status descend(cs_arena *arena, cs_single_run *run) {
         int degree = cs_scheme_degree(run->network->scheme);
         if (run->network->scheme == CS_EXACT) {
             if (!(work.largest <= 1)) break;
-            degree = cs_series_degree(work.largest, tolerance);
+            degree = cs_series_degree(work.largest, d <= WIDEST_LOOSE ? tolerance : 1e-15);
         }
         if (!step_any_size(n, degree, &work, run)) break;
     }

@@ -99,7 +99,7 @@ CS_INLINE void transpose_tile(double scale, const double *a, size_t lda, double 
 }
 
 static void transpose(size_t rows, size_t cols, double scale, const double *a, double *out) {
-    enum { BAND = 64 }; /* columns of a whose lines stay in cache */
+    enum { BAND = 256 }; /* columns of a whose lines stay in cache */
     for (size_t first = 0; first < cols; first += BAND) {
         size_t end = cols - first < BAND ? cols : first + BAND;
         if (rows < CS_LANES || cols < CS_LANES) {

@@ -3,7 +3,7 @@ local property = require "tests.properties.property"
 local support = require "tests.support"
 local close, near, EPSILON = support.close, support.near, draw.EPSILON
 
-local WIDTHS = draw.sizes(1, 18, 23, 24, 25, 31, 32, 33, 40, 41, 48, 49, 56, 57, 63, 64, 65)
+local WIDTHS = draw.sizes(1, 18, 23, 24, 25, 31, 32, 33, 40, 41, 48, 49, 56, 57, 63, 64, 65, 100)
 local ODD_WIDTHS = { 1, 2, 3, 4, 5, 7, 8, 13, 17, 33 }
 
 local ACTIVATIONS = {
