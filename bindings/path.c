@@ -40,21 +40,22 @@ static int push_failure(lua_State *L, cs_status status, double t) {
     return 3;
 }
 
-/* transition(from, to, tolerance, weights_at, d) returns the transition matrix and ∫|A_t|² dt. */
-static int path_transition(lua_State *L) {
+/* carry(from, to, tolerance, weights_at, state) returns the state at the end, and ∫|A_t|² dt. */
+static int path_carry(lua_State *L) {
     double t = luaL_checknumber(L, 1), end = luaL_checknumber(L, 2), tolerance = luaL_checknumber(L, 3);
-    int d = cs_check_size(L, 5, where, "d");
-    lua_path context = {.callback = cs_push_callback(L, 4), .d = d};
-    cs_matrix *transition = cs_push_matrix(L, d, d);
-    double *out = cs_push_matrix(L, d * d + 1, 1)->data;
+    const cs_matrix *start = cs_check_matrix(L, 5, where, "the state");
+    size_t size = cs_matrix_size(start);
+    lua_path context = {.callback = cs_push_callback(L, 4), .d = start->rows};
+    double *state = cs_push_sized(L, (double)size + 1, 1)->data;
+    cs_copy(size, start->data, state);
+    state[size] = 0;
     /* The function may call back into costate, so the shared workspace is left to it. */
-    cs_status status =
-        cs_path_transition(cs_push_arena(L), &(cs_path){d, &context, weights_at}, tolerance, &t, end, out);
+    cs_status status = cs_path_carry(cs_push_arena(L), &(cs_path){start->rows, &context, weights_at},
+                                     start->cols, tolerance, &t, end, state);
     cs_check_callback(&context.callback);
     if (status != CS_OK) return push_failure(L, status, t);
-    cs_copy(cs_matrix_size(transition), out, transition->data);
-    lua_pushvalue(L, -3);
-    lua_pushnumber(L, out[cs_matrix_size(transition)]);
+    cs_push_copy(L, start->rows, start->cols, state);
+    lua_pushnumber(L, state[size]);
     return 2;
 }
 
@@ -77,7 +78,7 @@ static int path_coupled(lua_State *L) {
 
 int luaopen_costate_native_path(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"transition", path_transition}, {"coupled", path_coupled}, {nullptr, nullptr}};
+        {"carry", path_carry}, {"coupled", path_coupled}, {nullptr, nullptr}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -30,7 +30,7 @@ local status <close> = assert(io.open("/proc/self/status"))
 local kilobytes = job.family == "study" and own or status:read("a"):match("VmHWM:%s*(%d+)")
 
 local best = per_call(1)
-local calls = math.floor(budget / rounds / best)
+local calls = math.max(math.floor(budget / rounds / best), best < 0.1 and 1 or 0)
 for _ = 1, calls > 0 and math.tointeger(rounds) or 0 do best = math.min(best, per_call(calls)) end
 local output <close> = assert(io.open(folder .. "/measured", "w"))
 output:write(best, " ", kilobytes / 1000)

@@ -23,6 +23,7 @@ FAMILIES = {family: make for path in HERE.glob("peers_*.py")
             for family, make in importlib.import_module(path.stem).FAMILIES.items()}
 # Each side has several turns, in alternation, so that a slow spell of the machine does not fall on one alone.
 USUAL_BUDGET, ROUNDS, TURNS = 0.12, 4, 3
+SLOW = 0.1  # seconds of a call that is timed once in a turn
 
 Measurement = collections.namedtuple("Measurement", "seconds megabytes")
 
@@ -32,7 +33,7 @@ def seconds(run, budget):
     start = time.perf_counter()
     run()
     best = time.perf_counter() - start
-    calls = int(budget / ROUNDS / best)
+    calls = max(int(budget / ROUNDS / best), int(best < SLOW))
     for _ in range(ROUNDS if calls else 0):
         start = time.perf_counter()
         for _ in range(calls):

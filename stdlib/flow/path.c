@@ -5,27 +5,33 @@
 
 typedef struct {
     const cs_path *path;
+    int count;
+    double sign; /* −1 going back, when the integrator's time is −t */
     double *A;
 } driven_flow;
 
 static cs_status driven_slope(void *context, double t, const double *X, double *out) {
     const driven_flow *flow = context;
-    size_t size = (size_t)flow->path->d * flow->path->d;
-    CS_TRY(flow->path->weights_at(flow->path->context, t, flow->A));
-    cs_multiply(flow->path->d, flow->A, X, out);
-    out[size] = cs_dot(size, flow->A, flow->A);
+    int d = flow->path->d;
+    CS_TRY(flow->path->weights_at(flow->path->context, flow->sign * t + 0, flow->A));
+    if (flow->count == d && flow->sign > 0)
+        cs_multiply(d, flow->A, X, out);
+    else
+        cs_gemm(flow->sign > 0 ? CS_NN : CS_TN, d, flow->count, d, 1, flow->A, X, 0, out);
+    out[(size_t)d * flow->count] = cs_dot((size_t)d * d, flow->A, flow->A);
     return CS_OK;
 }
 
-cs_status cs_path_transition(cs_arena *arena, const cs_path *path, double tolerance, double *t, double end,
-                             double *out) {
+cs_status cs_path_carry(cs_arena *arena, const cs_path *path, int count, double tolerance, double *t,
+                        double end, double *state) {
     CS_ARENA_SCOPE(arena);
-    int size = path->d * path->d;
-    driven_flow flow = {path, cs_arena_doubles(arena, size)};
+    driven_flow flow = {path, count, end < *t ? -1 : 1, cs_arena_doubles(arena, (size_t)path->d * path->d)};
     if (!flow.A) return CS_ENOMEM;
-    cs_identity(path->d, out);
-    out[size] = 0;
-    return cs_integrate(arena, &(cs_ode){size + 1, size, &flow, driven_slope}, tolerance, t, end, out);
+    cs_ode ode = {path->d * count + 1, path->d, &flow, driven_slope};
+    *t *= flow.sign;
+    cs_status status = cs_integrate(arena, &ode, tolerance, t, flow.sign * end, state);
+    *t *= flow.sign;
+    return status;
 }
 
 static cs_status coupled_slope(void *context, double, const double *A, double *out) {

@@ -57,7 +57,7 @@ void cs_multiply(int n, const double *a, const double *b, double *c) {
 }
 
 void cs_gram(bool transposed, int n, int k, double alpha, const double *a, double *c) {
-    if ((double)n * n * k <= LARGEST_OWN_VOLUME)
+    if ((double)n * n * k <= LARGEST_OWN_VOLUME / 2.0) /* dsyrk does half the work */
         cs_gemm(transposed ? CS_TN : CS_NT, n, n, k, alpha, a, a, 0, c);
     else
         cblas_dsyrk(CblasColMajor, CblasLower, transposed ? CblasTrans : CblasNoTrans, n, k, alpha, a,

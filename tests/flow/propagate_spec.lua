@@ -4,7 +4,7 @@ local TURN = matrix { { 0, -1 }, { 1, 0 } }
 
 describe("flow.propagate", function()
     it("matches the closed forms along a path e^{tK} C e^{−tK}", function()
-        for d = 1, 6 do
+        for _, d in ipairs { 1, 2, 3, 4, 5, 6, 41 } do
             local rng = random.new(d)
             local C, x0, z = 2 * rng:normal(d, d) / d ^ 0.5, rng:normal(d, 3), rng:normal(d, 3)
             local net, K = flow.problem { R = rng:normal(d, d), lambda = 0.1, T = 1.5 }, C - C.T

@@ -14,6 +14,7 @@ local weights = require "costate.flow.weights"
 local propagate = {}
 
 local USUAL_TIMES, MOST_TIMES = 101, 1000000
+local WIDEST_CHEAP_TRANSITION = 32
 
 ---States and costates along a network.
 ---@class costate.Trajectory
@@ -76,15 +77,22 @@ end
 ---@return costate.Matrix[] Y
 local function follow_exactly(where, path, T, times, ends)
     local X, Y, maps, state = {}, {}, {}, ends.X
-    for i = 1, #times + 1 do
+    -- A transition matrix serves both ways, and so halves the calls of the weights, but costs d³.
+    local carry = state.rows > WIDEST_CHEAP_TRANSITION + 2 * state.cols and path.carry
+    local function move(i, back)
         local from, to = times[i - 1] or 0, times[i] or T
-        maps[i] = to > from and path.across(from, to)
-        state = maps[i] and maps[i] * state or state:copy()
+        if to <= from then return state:copy() end
+        if carry then return (carry(back and to or from, back and from or to, state)) end
+        maps[i] = maps[i] or path.across(from, to)
+        return (back and maps[i].T or maps[i]) * state
+    end
+    for i = 1, #times + 1 do
+        state = move(i, false)
         X[i] = times[i] and state
     end
     state = ends.Z - finite(where, state)
     for i = #times, 1, -1 do
-        state = maps[i + 1] and maps[i + 1].T * state or state:copy()
+        state = move(i + 1, true)
         Y[i] = state
     end
     finite(where, state)

@@ -21,6 +21,7 @@ local USUAL_TOLERANCE, FINEST_TOLERANCE = 1e-14, 1e-15
 ---@class costate.Path
 ---@field at fun(t: number): costate.Matrix, costate.Matrix? the weights, and the bias if there is one
 ---@field across? fun(from: number, to: number): costate.Matrix, number the transition matrix and ∫|A_t|² dt, if the flow is exact and linear
+---@field carry? fun(from: number, to: number, state: costate.Matrix): costate.Matrix a state forward or a costate back, if it is integrated
 ---@field model? costate.Model if it has layers
 ---@field packed? costate.Matrix likewise
 ---@field constant? boolean whether it was one matrix
@@ -142,12 +143,10 @@ local function of_function(where, d, given, tolerance)
         local ok, checked = pcall(check.matrix, where, "", A, d, d)
         return ok and checked or (check.matrix(where, ("the weights at t = %g"):format(t), A, d, d))
     end
-    return {
-        at = at,
-        across = function(from, to)
-            return weights.integrate(where, native_path.transition, from, to, tolerance, at, d)
-        end,
-    }
+    local function carry(from, to, state)
+        return weights.integrate(where, native_path.carry, from, to, tolerance, at, state)
+    end
+    return { at = at, carry = carry, across = function(from, to) return carry(from, to, matrix.eye(d)) end }
 end
 
 ---The weights at the middle of each layer.
