@@ -22,6 +22,14 @@ static void check_fits(lua_State *L, double rows, double cols) {
         cs_raise(L, "a %.0fx%.0f matrix is past the limit of %d entries", rows, cols, INT_MAX);
 }
 
+/* Collecting first lets a large matrix take a dead one's memory, which is still in the cache. It counts
+ * fourfold, so that this happens every time unless the heap is many times its size. */
+static void make_room(lua_State *L, int rows, int cols) {
+    check_fits(L, rows, cols);
+    if (lua_gc(L, LUA_GCISRUNNING) == 1)
+        lua_gc(L, LUA_GCSTEP, (int)(4.0 * rows * cols * sizeof(double) / 1024));
+}
+
 /* Huge pages spare a large matrix most of its page faults. */
 static void ask_for_huge_pages(char *block, size_t bytes) {
     enum { HUGE_PAGE = 2 << 20 };
@@ -30,12 +38,9 @@ static void ask_for_huge_pages(char *block, size_t bytes) {
 }
 
 cs_matrix *cs_push_matrix(lua_State *L, int rows, int cols) {
-    enum { WORTH_COLLECTING = 1 << 14, LARGE = 1 << 19 };
+    enum { LARGE = 1 << 19 };
     size_t size = (size_t)rows * cols;
-    if (size > LARGE) check_fits(L, rows, cols);
-    /* Collecting first lets this matrix take a dead one's memory, which is still in the cache. */
-    if (size > WORTH_COLLECTING && lua_gc(L, LUA_GCISRUNNING) == 1)
-        lua_gc(L, LUA_GCSTEP, (int)(size * sizeof(double) / 1024));
+    if (size > LARGE) make_room(L, rows, cols);
     cs_matrix *matrix = lua_newuserdatauv(L, sizeof *matrix + size * sizeof(double), 0);
     if (size > LARGE) ask_for_huge_pages((char *)matrix, size * sizeof(double));
     *matrix = (cs_matrix){cs_matrix_tag, rows, cols};
