@@ -84,11 +84,12 @@ static void combine(size_t count, double a, const double *x, double b, const dou
 
 /* A square of CS_LANES vectors, transposed in registers by swapping ever larger corners. */
 CS_INLINE void transpose_tile(double scale, const double *a, size_t lda, double *out, size_t ldout) {
+    enum { LEVELS = CS_LANES == 8 ? 3 : CS_LANES / 2 };
     cs_vec column[CS_LANES];
     CS_UNROLL
     for (int j = 0; j < CS_LANES; j++) column[j] = *(const cs_vec *)(a + j * lda);
     CS_UNROLL
-    for (int level = 0; level < __builtin_ctz(CS_LANES); level++) {
+    for (int level = 0; level < LEVELS; level++) {
         int bit = 1 << level;
         CS_UNROLL
         for (int j = 0; j < CS_LANES; j++)
