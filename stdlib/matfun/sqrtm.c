@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "linalg/factor.h"
 #include "linalg/schur.h"
 #include "matfun/block.h"
 #include "matfun/cluster.h"
@@ -79,6 +80,20 @@ static cs_status finish(const cs_input *input, double *root) {
     return cs_finite(size, root) ? CS_OK : CS_EOVERFLOW;
 }
 
+/* Newton's method fails when the eigenvalues span many decades. Their geometric mean then lies far below the
+ * typical singular value, and finding that costs a small part of one step. */
+static cs_status suits_iteration(cs_arena *arena, const cs_input *input, bool *suits) {
+    enum { SMALLEST_TESTED = 5, WIDEST_GAP_BITS = 5 };
+    int n = input->n, exponent;
+    double fraction;
+    *suits = input->iterate;
+    if (!*suits || n < SMALLEST_TESTED) return CS_OK;
+    CS_TRY(cs_determinant(arena, n, input->a, &fraction, &exponent));
+    *suits = fraction != 0 &&
+             (double)exponent / n + WIDEST_GAP_BITS > log2(cs_norm((size_t)n * n, input->a) / sqrt(n));
+    return CS_OK;
+}
+
 cs_status cs_sqrtm(cs_arena *arena, int n, const double *a, double *real, double *imaginary,
                    double *culprit) {
     if (n == 0) return CS_OK;
@@ -86,7 +101,9 @@ cs_status cs_sqrtm(cs_arena *arena, int n, const double *a, double *real, double
     cs_input input;
     CS_TRY(cs_inspect_input(arena, n, a, &input));
     if (imaginary) cs_zero((size_t)n * n, imaginary);
-    cs_status status = input.iterate ? cs_iterate_root(arena, n, input.a, real) : CS_ENOCONVERGE;
+    bool iterate;
+    CS_TRY(suits_iteration(arena, &input, &iterate));
+    cs_status status = iterate ? cs_iterate_root(arena, n, input.a, real) : CS_ENOCONVERGE;
     if (status == CS_ENOCONVERGE) {
         double negative = 0;
         status = schur_root(arena, &input, real, imaginary, &negative);
