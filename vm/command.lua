@@ -16,14 +16,14 @@ local USAGE_ERROR = 2
 ---@param format string
 ---@param ... any
 function command.say(format, ...)
-    print(text.printable(format:format(...)))
+    print(text.printable(format:format(...), true))
 end
 
 ---Prints a formatted line on standard error.
 ---@param format string
 ---@param ... any
 function command.tell(format, ...)
-    execute.report(text.printable(format:format(...)))
+    execute.report(text.printable(format:format(...), true))
 end
 
 ---An argparse converter for a positive number.

@@ -90,8 +90,8 @@ def growth(bench, wanted):
     table = Table("Growth", "Workload", "Time", "Power", "Needs", "Memory", "Power", "Needs")
 
     def power(small, large, needed):
-        found = round(math.log10(large / small), 1) + 0.0
-        return judged(f"{found:.1f}", found <= float(needed) + SPARE_POWER), needed
+        found = math.log10(large / small)
+        return judged(f"{found:z.1f}", found <= float(needed) + SPARE_POWER), needed
 
     for pattern, time_power, memory_power in map(str.split, read("growth")):
         if wanted(f"growth-{pattern}"):

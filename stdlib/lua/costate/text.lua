@@ -11,11 +11,12 @@ function text.number(value, digits)
     return ("%." .. (digits or 6) .. "g"):format(value + 0)
 end
 
----Text that may come from a stranger's file, without the characters that command a terminal. Tabs and line ends stay.
+---Text that may come from a stranger's file, without the characters that command a terminal.
 ---@param foreign string
+---@param with_layout? boolean keeps tabs and line ends
 ---@return string
-function text.printable(foreign)
-    return (foreign:gsub("[\0-\8\11-\31\127]", "?"):gsub("\194[\128-\159]", "?"))
+function text.printable(foreign, with_layout)
+    return (foreign:gsub(with_layout and "[\0-\8\11-\31\127]" or "[\0-\31\127]", "?"):gsub("\194[\128-\159]", "?"))
 end
 
 ---The columns that a string takes on a terminal.
